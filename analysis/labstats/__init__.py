@@ -1,0 +1,1 @@
+"""Statistics for teaching, with R's conventions and R's digits."""

@@ -1,0 +1,1 @@
+"""Course handouts that cannot disagree with the analysis behind them."""
