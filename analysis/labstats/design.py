@@ -295,7 +295,7 @@ def _assemble(
     formula: Formula, values: Mapping[Variable, Values], n: int
 ) -> tuple[Floats, tuple[str, ...], Indices]:
     # For each term, each variable's column names, and its levels' rows if it is a category.
-    plan: list[list[tuple[list[str], Values, Floats | None]]] = []
+    plan: list[list[tuple[list[str], Values, Any]]] = []
     spans_constant = formula.intercept
     for place, term in enumerate(formula.terms):
         plan.append([])
@@ -327,10 +327,9 @@ def _assemble(
         block = matrix[len(columns) : len(columns) + width]
         faster = 1
         for names, value, coding in parts:
-            if isinstance(value, Category) and coding is not None:
-                value = coding[value.codes]
+            numbers = coding[value.codes] if isinstance(value, Category) else value
             shape = (width // faster // len(names), len(names), faster, n)
-            block.reshape(shape)[...] *= np.transpose(value).reshape(len(names), 1, n)
+            block.reshape(shape)[...] *= numbers.T.reshape(len(names), 1, n)
             faster *= len(names)
         slowest_first = [names for names, _, _ in reversed(parts)]
         columns += [":".join(reversed(pieces)) for pieces in product(*slowest_first)]

@@ -1,0 +1,100 @@
+"""Forward and backward selection: one term in or out at a time, the best by the criterion."""
+
+import numpy as np
+
+from .columns import Flags
+from .design import Floats, Indices
+from .irls import probability
+from .newton import Fits, Likelihood, removals
+from .search import TIE, Path, Terms
+
+
+def greedy_path(matrix: Floats, y: Indices, terms: Terms, penalty: float, forward: bool) -> Path:
+    """The path of sizes 0 to p, given scaled columns."""
+    kept = np.full(terms.count, not forward)
+    current = _fit(matrix, y, np.zeros((1, matrix.shape[1])), terms.columns(kept[None]))
+    models, fits = [kept], [current]
+    floors = np.zeros(terms.count)
+    for _ in range(terms.count):
+        options = np.flatnonzero(kept != forward)
+        candidates = kept ^ np.eye(terms.count, dtype=bool)[options]
+        if forward:
+            expected, floors[options], starts = _additions(matrix, y, terms, kept, current)
+        else:
+            # A floor found for dropping a term from a larger model still holds.
+            expected, starts = _deletions(matrix, y, terms, kept, current)
+            floors = np.maximum(floors, current.deviance[0])
+        charge = penalty * (candidates @ terms.widths)
+        waiting, record, count = np.argsort(expected + charge, kind="stable"), np.inf, 1
+        while len(waiting):
+            tried, waiting, count = waiting[:count], waiting[count:], min(4 * count, 16)
+            new = _fit(matrix, y, starts[tried], terms.columns(candidates[tried]))
+            floors[options[tried]] = new.deviance
+            for i, criterion in enumerate(new.deviance + charge[tried]):
+                if criterion < record - TIE:
+                    record, kept = criterion, candidates[tried[i]]
+                    current = Fits(new.coefficients[[i]], new.deviance[[i]], new.regular[[i]])
+            waiting = waiting[floors[options[waiting]] + charge[waiting] < record - TIE]
+        models.append(kept)
+        fits.append(current)
+    if not forward:
+        models.reverse()
+        fits.reverse()
+    joined = Fits(
+        np.concatenate([fit.coefficients for fit in fits]),
+        np.concatenate([fit.deviance for fit in fits]),
+        np.concatenate([fit.regular for fit in fits]),
+    )
+    return Path(np.array(models), joined)
+
+
+def _fit(matrix: Floats, y: Indices, starts: Floats, used: Flags) -> Fits:
+    """Fit a few models, touching only the columns that they use."""
+    needed = used.any(axis=0)
+    fits = Likelihood(matrix[:, needed], y).fit((starts * used)[:, needed], used[:, needed])
+    coefficients = np.zeros(used.shape)
+    coefficients[:, needed] = fits.coefficients
+    return Fits(coefficients, fits.deviance, fits.regular)
+
+
+def _additions(
+    matrix: Floats, y: Indices, terms: Terms, kept: Flags, current: Fits
+) -> tuple[Floats, Floats, Floats]:
+    """For each term not in the model: the deviance expected with it, a floor, and a start.
+
+    All come from the first Newton step, for which the candidates share the current fit's weights.
+    """
+    options, used = np.flatnonzero(~kept), terms.columns(kept)
+    coefficients, deviance = current.coefficients[0], current.deviance[0]
+    expected, floors = np.full(len(options), deviance), np.zeros(len(options))
+    starts = np.tile(coefficients, (len(options), 1))
+    if deviance == 0:
+        return expected, floors, starts
+    fitted = probability(matrix @ coefficients)
+    weight, inside = fitted * (1 - fitted), matrix[:, used]
+    cross = (inside.T * weight) @ matrix
+    explained = np.linalg.lstsq(cross[:, used], cross)[0]
+    novel = matrix.T - explained.T @ inside.T
+    score = novel @ (y - fitted)
+    for i, term in enumerate(options):
+        span = terms.spans[term]
+        information = (novel[span] * weight) @ novel[span].T
+        if np.linalg.eigvalsh(information)[0] < 1e-8 * len(y):
+            continue  # too nearly aliased for a bound, so it will be fitted
+        move = np.linalg.solve(information, score[span])
+        gain, reach = move @ score[span], np.abs(move @ novel[span]).max()
+        expected[i] -= gain
+        if reach <= 1:
+            floors[i] = deviance - (1 + reach) * gain  # as in Likelihood.step
+            starts[i, span] = move
+            starts[i, used] -= explained[:, span] @ move
+    return expected, floors, starts
+
+
+def _deletions(
+    matrix: Floats, y: Indices, terms: Terms, kept: Flags, current: Fits
+) -> tuple[Floats, Floats]:
+    """For each term in the model: the deviance expected without it, and a start."""
+    step = Likelihood(matrix, y).step(current.coefficients, terms.columns(kept[None]))
+    wald, without = removals(current.coefficients, step.information, terms.spans)
+    return current.deviance[0] + wald[0, kept], without[0, kept]
