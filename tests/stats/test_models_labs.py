@@ -49,8 +49,7 @@ def assert_fit(fit, r):
 def assert_subsets(search, r):
     assert [list(names) for names in search.predictors] == r["predictors"]
     assert_allclose(search.loglik, r["loglik"], rtol=1e-9)
-    assert_allclose(search.aic, r["bestglm_aic"], rtol=1e-9)
-    assert_allclose(search.bic, r["bestglm_bic"], rtol=1e-9)
+    assert_allclose(getattr(search, search.criterion), r[f"bestglm_{search.criterion}"], rtol=1e-9)
     assert search.best_size == r[f"best_by_{search.criterion}"]
 
 
@@ -142,3 +141,7 @@ def test_credit_costs_on_the_same_folds(credit):
 def test_credit_subsets_with_categories(credit):
     search = labstats.best_subset("default.payment.next.month ~ .", credit.iloc[:, [*range(8), 23]])
     assert_subsets(search, CREDIT["subsets_of_first_eight"])
+    by_bic = labstats.best_subset(search.formula(8), credit, criterion="bic")
+    assert_allclose(by_bic.bic, CREDIT["subsets_of_first_eight"]["bestglm_bic"], rtol=1e-9)
+    assert by_bic.best_size == CREDIT["subsets_of_first_eight"]["best_by_bic"]
+    assert by_bic.predictors[4] != search.predictors[4]
