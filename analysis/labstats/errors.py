@@ -18,7 +18,7 @@ class DataWarning(UserWarning):
 def warn(message: str) -> None:
     """Issue a DataWarning that points at the caller's line, however deep in labstats it arose."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+    while frame.f_back and str(frame.f_globals.get("__package__")).split(".")[0] == __package__:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, DataWarning, stacklevel=level)
 

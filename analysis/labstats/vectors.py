@@ -1,10 +1,12 @@
-"""Checks on the plain columns that confusion, roc, histogram and the plots are given."""
+"""Plain columns: checking those that a function is given, and making columns of classes."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .design import Floats, complete_rows
+from .design import Floats, Indices, complete_rows
 from .errors import DataError, listing
 
 
@@ -64,3 +66,8 @@ def numeric_columns(data: pd.DataFrame) -> pd.DataFrame:
     if not isinstance(data, pd.DataFrame):
         raise DataError(f"The data must be a pandas DataFrame, not a {type(data).__name__}.")
     return data.loc[:, [dtype.kind in "iuf" for dtype in data.dtypes]]
+
+
+def labels(codes: Indices, levels: tuple[Any, ...], index: pd.Index, name: str) -> pd.Series:
+    """The levels at the positions `codes`, where -1 stands for a missing value."""
+    return pd.Series(levels, name=name).iloc[codes].set_axis(index).where(codes >= 0)
