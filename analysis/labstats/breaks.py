@@ -18,7 +18,7 @@ def bins_by_rule(x: Floats, rule: str) -> int:
     if not np.ptp(x):
         return 1
     spread = 0.0 if rule.lower() == "scott" else _robust_spread(x)
-    return math.ceil(np.ptp(x) / (spread or 3.5 * x.std(ddof=1)) * len(x) ** (1 / 3))
+    return math.ceil(float(np.ptp(x) / (spread or 3.5 * x.std(ddof=1)) * len(x) ** (1 / 3)))
 
 
 def _robust_spread(x: Floats) -> float:

@@ -42,8 +42,10 @@ def count_votes(train: Floats, y: Indices, classes: int, test: Floats, k: int) -
             found, distances = (np.take_along_axis(a, order, axis=1) for a in (found, distances))
             place = (weights[found].cumsum(axis=1) >= k).argmax(axis=1)
             kth = np.take_along_axis(distances, place[:, None], axis=1)
-            votes[rows] = np.einsum("rn,rnc->rc", distances <= kth, ballots[found])
-            close_calls[rows] = ((distances > kth) & (distances <= kth * FUZZ)).any(axis=1)
+            voting = distances <= kth * FUZZ
+            votes[rows] = np.einsum("rn,rnc->rc", voting, ballots[found])
+            crowded = votes[rows].sum(axis=1) >= 2 * k
+            close_calls[rows] = crowded & (voting & (distances > kth)).any(axis=1)
             reach = kth[:, 0] * FUZZ * (1 + 1e-12) + slack[rows]
             unfinished.append(rows[(distances[:, -1] <= reach) & (width < len(points))])
         pending, width = np.concatenate(unfinished), 4 * width
@@ -88,10 +90,10 @@ def _searcher(points: Floats, queries: int) -> Callable[[Floats, int], NDArray[A
 
 
 class _Scan:
-    """R's pass over the training rows, for a row with a neighbour that nearly ties.
+    """R's pass over the training rows, for a row with many neighbours that nearly tie.
 
-    R keeps a short list of k rows that grows only on an exact tie, so whether a near tie is still
-    on the list at the end depends on the order of the rows.
+    R keeps a list of 2k - 1 rows that grows only on an exact tie. When the near ties do not all
+    fit, which of them are on the list at the end depends on the order of the rows.
     """
 
     def __init__(self, train: Floats, centre: Floats) -> None:
@@ -103,7 +105,7 @@ class _Scan:
         at_least = (self.lengths + offset @ offset) * (1 - 1e-13) - self.centred @ (2 * offset)
         nearest: list[float] = []
         rows: list[int] = []
-        room, limit, start = k, np.inf, 0
+        room, limit, start = 2 * k - 1, np.inf, 0
         while start < len(self.train):
             stop = 2 * start + k
             found = start + np.flatnonzero(at_least[start:stop] <= limit)

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib.pyplot as plt
-from matplotlib import cycler, rc_context, rcParams
+from cycler import cycler
+from matplotlib import rc_context, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure

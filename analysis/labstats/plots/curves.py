@@ -1,7 +1,7 @@
 """Curves that compare models: criteria by size, ROC curves, and cost against the cut-off."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from ..roc_curve import Roc
 from ..vectors import as_series, numbers
 from .appearance import COLOURS, INK, RULE, add_legend, line_look, new_figure, panel, plain
 
-Curves = Mapping[Any, ArrayLike] | pd.DataFrame
+Curves: TypeAlias = Mapping[Any, ArrayLike] | pd.DataFrame
 
 
 def criteria(

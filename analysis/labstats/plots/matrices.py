@@ -89,18 +89,25 @@ def _frames_and_scales(ax: Axes, low: Floats, span: Floats, inches: float) -> No
         marks = np.asarray(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(start, start + length))
         places = _INSET + (marks - start) / length * (1 - 2 * _INSET)
         shown = [(_short(m), p) for m, p in zip(marks, places, strict=True) if 0.08 < p < 0.92]
-        # Skip labels until neighbours have room, in this cell and in the next.
-        needed = (0.05 + 0.056 * max((len(text) for text, _ in shown), default=0)) / inches
-        roomy = [(text, p) for text, p in shown if needed / 2.5 <= p <= 1 - needed / 2.5]
-        step = int(np.ceil(needed / (places[1] - places[0])))
-        for mark in shown:
-            text, x, y = mark[0], j + mark[1], count - 1 - j + mark[1]
+        width = 0.05 + 0.056 * max((len(text) for text, _ in shown), default=0)
+        for _, place in shown:
+            x, y = j + place, count - 1 - j + place
             lines += [[(x, _GAP), (x, _GAP - tick)], [(_GAP, y), (_GAP - tick, y)]]
-            if mark in (roomy or shown[:1])[::step]:
-                ax.text(x, _GAP - 1.6 * tick, text, size=6.5, ha="center", va="top")
-            if mark in shown[:: 1 if inches * (places[1] - places[0]) > 0.2 else 2]:
-                ax.text(_GAP - 1.6 * tick, y, text, size=6.5, ha="right", va="center_baseline")
+        edge = _GAP - 1.6 * tick
+        for text, place in _spaced(shown, width / inches):
+            ax.text(j + place, edge, text, size=6.5, ha="center", va="top")
+        for text, place in _spaced(shown, 0.16 / inches):
+            ax.text(edge, count - 1 - j + place, text, size=6.5, ha="right", va="center_baseline")
     ax.add_collection(LineCollection(lines, colors=RULE, linewidths=0.5, clip_on=False))
+
+
+def _spaced(marks: list[tuple[str, float]], room: float) -> list[tuple[str, float]]:
+    """The most evenly spaced labels that leave each other room, in this cell and the next."""
+    inside = [mark for mark in marks if 0.4 * room <= mark[1] <= 1 - 0.4 * room]
+    for step in range(1, len(inside)):
+        if inside[step][1] - inside[0][1] >= room:
+            return inside[::step]
+    return (inside or marks)[:1]
 
 
 def _short(value: float) -> str:

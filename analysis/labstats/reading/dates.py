@@ -40,7 +40,7 @@ def _patterns(shape: re.Match[str], dayfirst: bool | None) -> Iterator[str]:
         # No locale puts the month first with points, and 1.2.10 is as likely a version.
         orders = {None: ["dm"] if gap == "." else ["dm", "md"], True: ["dm"], False: ["md"]}
         years = "Y" if gap == "." and dayfirst is None else "Yy"
-        dates = [f"%{a}{gap}%{b}{gap}%{year}" for a, b in orders[dayfirst] for year in years]
+        dates = [f"%{o[0]}{gap}%{o[1]}{gap}%{year}" for o in orders[dayfirst] for year in years]
     elif space:
         dates = [f"%d{space}%{month}{space}%{year}" for month in "bB" for year in "Yy"]
     else:

@@ -68,7 +68,7 @@ def _above_numbers(
     rows: list[Row], set_off: list[bool], usual: int, numeric: list[int]
 ) -> int | None:
     """The fullest row above the data that has words over columns of numbers."""
-    ranks = {}
+    ranks: dict[int, tuple[int, bool, int]] = {}
     for place, row in enumerate(rows):
         cells = [row.cell(j) for j in numeric]
         words = sum(not is_blank(cell) and number(cell) is None for cell in cells)

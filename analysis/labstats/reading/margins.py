@@ -103,7 +103,7 @@ def warn_of_sums(table: pd.DataFrame, source: Source, line: Callable[[], int]) -
             with np.errstate(invalid="ignore"):
                 if not np.isclose(np.nansum(values), last, rtol=1e-6, atol=0):
                     return
-            sums += np.count_nonzero(np.nan_to_num(values[:1000])) > 2
+            sums += int(np.count_nonzero(np.nan_to_num(values[:1000])) > 2)
     if sums:
         source.warn(
             f"the last row is the sum of the others. If it is a total, pass skip={line()}.", line()
