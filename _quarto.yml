@@ -17,3 +17,17 @@ labsheet:
       summary: >-
         Logistic regression, best subsets, cross-validation, LDA and QDA on weekly stock returns.
       solutions: open
+    smarket:
+      title: Classifiers on a held-out year
+      summary: >-
+        Train on four years of daily returns and test on the fifth, with logistic regression,
+        LDA, QDA and nearest neighbours.
+      solutions: open
+      class-set:
+        sample: {data/smarket.csv: 0.9}
+    credit:
+      title: Cross-validation with a cost that fits the decision
+      summary: >-
+        Predict credit-card defaults, and judge the model by squared error, misclassification,
+        an unequal cost and AUC.
+      solutions: open
