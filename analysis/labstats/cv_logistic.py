@@ -1,6 +1,7 @@
 """Cross-validating a logistic regression, as cv.glm in R's boot package."""
 
 from dataclasses import dataclass
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -120,21 +121,31 @@ def cv_glm(
     if folds is None:
         folds = _even_folds(len(y), len(y) if k == len(data) else k, seed)
     split = Split.of(folds, len(data), design.rows)
-    split.check(design)
+    split.check(design, classes=False)
     full, aliased, separating = fit_and_report(design, y)
 
     without_fold, regular = _fit_folds(design, y, split, full)
-    separated = []
+    separated, one_class, blind = [], [], {}
     for fold in np.flatnonzero(~regular).tolist():
         # Where no single maximum exists, predictions depend on the route, so take R's.
-        train = split.others(fold)
-        fit = fit_logistic(design.matrix[train], y[train], design.intercept)
+        train, label = split.others(fold), split.labels[fold]
+        matrix = design.matrix.T.take(train, axis=1).T
+        fit = fit_logistic(matrix, y[train], design.intercept, bool(full.separated_rows))
         without_fold[fold] = fit.coefficients
-        if fit.separated_rows:
-            separated.append(split.labels[fold])
-            separating = separating or separating_terms(design, design.matrix[train], y[train], fit)
+        if lost := list(compress(design.columns, fit.aliased & ~full.aliased)):
+            blind[label] = lost
+        if np.ptp(y[train]) == 0:
+            one_class.append(label)
+        elif fit.separated_rows or full.separated_rows:
+            separated.append(label)
+            separating = separating or separating_terms(design, matrix, y[train], fit)
+    if one_class:
+        warn(f"Without {fold_names(one_class)}, {design.response!r} has only one value to learn.")
+    if blind:
+        lost = list(dict.fromkeys(chain(*blind.values())))
+        warn(f"Without {fold_names(list(blind))}: {aliased_note(lost)}")
     if separated and not full.separated_rows:
-        warn(separated_folds_note(separating, tuple(separated)))
+        warn(separated_folds_note(separating, separated))
     fits = _FoldFits(
         design=design,
         y=y,
@@ -168,10 +179,21 @@ def _fit_folds(design: Design, y: Indices, split: Split, full: Fit) -> tuple[Flo
         return np.zeros((k, len(design.columns))), np.zeros(k, dtype=bool)
     scaled = scale(design.matrix, design.intercept)
     _, basis, mapping = orthonormal(scaled)
-    start = np.tile(design.matrix @ full.coefficients @ basis / len(y), (k, 1))
+    linear = design.matrix @ full.coefficients
+    start = np.tile(linear @ basis / len(y), (k, 1))
+    if k == len(y):
+        start[split.fold_of_row] -= _influence(basis, y, probability(linear))
     likelihood = Likelihood(basis, y, split.fold_of_row)
     fits = likelihood.fit(start, np.ones(start.shape, dtype=bool), held_out=np.arange(k))
     return scaled.unscale(fits.coefficients @ mapping.T), fits.regular
+
+
+def _influence(basis: Floats, y: Indices, fitted: Floats) -> Floats:
+    """Each row's pull on the coefficients: the first Newton step of leaving it out, undone."""
+    weight = fitted * (1 - fitted)
+    direction = basis @ np.linalg.pinv((basis.T * weight) @ basis, hermitian=True)
+    leverage = weight * np.vecdot(direction, basis)
+    return np.asarray(direction * ((y - fitted) / np.maximum(1 - leverage, 0.1))[:, None])
 
 
 def _judge(fits: _FoldFits, cost: Cost) -> CrossValidatedCost:

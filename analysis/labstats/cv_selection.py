@@ -12,7 +12,7 @@ from .design import build_design
 from .display import Displayed, Part
 from .errors import DataError, warn
 from .irls import log_odds, probability
-from .selection import MAX_FITS, METHODS, Selection, first_minimum
+from .selection import MAX_MODELS, METHODS, Selection, first_minimum
 from .validation import Split, frozen
 from .wording import aliased_note, dropped_note, figure, separated_folds_note
 
@@ -70,7 +70,7 @@ def cv_subsets(
     criterion: str = "aic",
     method: str = "exact",
     event: object = None,
-    max_fits: int = MAX_FITS,
+    max_models: int = MAX_MODELS,
 ) -> CrossValidatedSubsets:
     """Choose a model's size by cross-validation.
 
@@ -83,7 +83,7 @@ def cv_subsets(
     observed = (design.y == code).astype(float)
     split = Split.of(folds, len(data), design.rows)
     split.check(design)
-    selection = Selection(design, criterion, method, max_fits)
+    selection = Selection(design, criterion, method, max_models)
 
     errors, chosen, separated = [], [], []
     separating: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ subset search does, so the columns are assembled here.
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import product
+from itertools import compress, product
 from math import prod
 from typing import Any
 
@@ -259,6 +259,14 @@ def _code(column: pd.Series | pd.DataFrame, name: str) -> Values:
             f"({listing(levels, limit=3)}). If it is an identifier, leave it out; if it should "
             "be numeric, convert it."
         )
+    if len(levels) > 20 and not isinstance(column.dtype, pd.CategoricalDtype):
+        words = pd.to_numeric(pd.Series(levels, dtype=object), errors="coerce").isna()
+        if words.mean() < 0.1:
+            because = f", because of {listing(compress(levels, words))}" if words.any() else ""
+            warn(
+                f"{name!r} looks numeric but is stored as text{because}, so it enters as a "
+                f"category of {len(levels):,} levels."
+            )
     return Category(levels, read_only(codes), bool(getattr(column.dtype, "ordered", False)))
 
 

@@ -1,6 +1,7 @@
 """How a result shows itself in a terminal, a notebook and a worksheet."""
 
 from html import escape
+from textwrap import fill
 
 import pandas as pd
 
@@ -16,7 +17,9 @@ class Displayed:
 
     def __repr__(self) -> str:
         return "\n\n".join(
-            part if isinstance(part, str) else f"{part[0]}\n{part[1].to_string()}".lstrip("\n")
+            fill(part, 85, break_on_hyphens=False)
+            if isinstance(part, str)
+            else f"{part[0]}\n{part[1].to_string()}".lstrip("\n")
             for part in self._repr_parts_()
         )
 

@@ -12,7 +12,7 @@ from .errors import DataError, suggestion
 _NAME = r"(?:[^\W\d]|\.(?!\d))[\w.]*"
 _TOKEN = re.compile(
     rf"""`(?:[^`\\]|\\.)*` | "[^"]*" | '[^']*' | {_NAME} | (?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?
-    | %in% | %% | %/% | \*\* | [<>=!]= | \S""",
+    | %in% | \*\* | [<>=!]= | \S""",
     re.VERBOSE | re.DOTALL,
 )
 _SPACED = {"+", "-", "*", "<", ">", "<=", ">=", "==", "!=", "=", "&", "|", "%in%"}
@@ -147,7 +147,7 @@ def _expand(
             ]
             algebra.append(f"({' + '.join(map(placeholder, rest))})" if rest else "1")
         else:
-            algebra.append(item)
+            algebra.append(":" if item == "%in%" else item)  # formulaic reads it as nesting
     try:
         parsed = DefaultFormulaParser().get_terms(" ".join(algebra)).root
         factors = [[factor.expr for factor in term.factors] for term in parsed]

@@ -5,7 +5,9 @@ import numpy as np
 from .columns import Flags
 from .design import Floats, Indices
 from .irls import probability
-from .newton import Fits, Likelihood, removals
+from .minorant import find_minorant
+from .newton import Fits, Likelihood
+from .removals import Removals
 from .search import TIE, Path, Terms
 
 
@@ -21,9 +23,9 @@ def greedy_path(matrix: Floats, y: Indices, terms: Terms, penalty: float, forwar
         if forward:
             expected, floors[options], starts = _additions(matrix, y, terms, kept, current)
         else:
+            expected, fresh, starts = _deletions(matrix, y, terms, kept, current)
             # A floor found for dropping a term from a larger model still holds.
-            expected, starts = _deletions(matrix, y, terms, kept, current)
-            floors = np.maximum(floors, current.deviance[0])
+            floors[options] = np.maximum(floors[options], fresh)
         charge = penalty * (candidates @ terms.widths)
         waiting, record, count = np.argsort(expected + charge, kind="stable"), np.inf, 1
         while len(waiting):
@@ -93,8 +95,18 @@ def _additions(
 
 def _deletions(
     matrix: Floats, y: Indices, terms: Terms, kept: Flags, current: Fits
-) -> tuple[Floats, Floats]:
-    """For each term in the model: the deviance expected without it, and a start."""
-    step = Likelihood(matrix, y).step(current.coefficients, terms.columns(kept[None]))
-    wald, without = removals(current.coefficients, step.information, terms.spans)
-    return current.deviance[0] + wald[0, kept], without[0, kept]
+) -> tuple[Floats, Floats, Floats]:
+    """For each term in the model: the deviance expected without it, a floor, and a start."""
+    used, inside = terms.columns(kept), Terms(terms.widths[kept])
+    likelihood, fitted = Likelihood(matrix[:, used], y), current.coefficients[:, used]
+    floors = np.full(inside.count, current.deviance[0])
+    if minorant := find_minorant(likelihood, fitted[0]):
+        information = minorant.information[None]
+        rises = Removals(minorant.centre[None], minorant.curvature[None], inside.spans).wald[0]
+        floors = np.maximum(floors, np.minimum(minorant.least + rises, minorant.limit))
+    else:
+        information = likelihood.step(fitted, np.ones(fitted.shape, dtype=bool)).information
+    removals = Removals(fitted, information, inside.spans)
+    starts = np.zeros((inside.count, len(used)))
+    starts[:, used] = removals.without(np.zeros(inside.count, np.intp), np.arange(inside.count))
+    return current.deviance[0] + removals.wald[0], floors, starts

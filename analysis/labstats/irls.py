@@ -9,6 +9,7 @@ from .design import Floats, Indices
 from .separation import diverging_directions, maximise
 
 _EPSILON = float(np.finfo(float).eps)
+_ROWS_IN_CACHE = 2048
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ class Fit:
 
 def probability(log_odds: Floats) -> Floats:
     """R's inverse logit, which stops just short of 0 and 1 once the log-odds pass 30."""
-    odds = np.exp(log_odds.clip(-31, 31))
-    odds[log_odds < -30] = _EPSILON
-    odds[log_odds > 30] = 1 / _EPSILON
+    if not np.abs(log_odds).max(initial=0) <= 30:
+        log_odds = np.where(np.abs(log_odds) > 30, np.sign(log_odds) * -np.log(_EPSILON), log_odds)
+    odds = np.exp(log_odds)
     return np.asarray(np.divide(odds, 1 + odds, out=odds))
 
 
@@ -48,13 +49,16 @@ def unit_deviances(y: Indices, fitted: Floats) -> Floats:
     return -2 * np.log(np.where(y, fitted, 1 - fitted))
 
 
-def fit_logistic(matrix: Floats, y: Indices, intercept: bool = True) -> Fit:
+def fit_logistic(
+    matrix: Floats, y: Indices, intercept: bool = True, known_separated: bool = False
+) -> Fit:
+    """Fit `y`, coded 0 and 1. If `known_separated`, do not look again for what separates it."""
     scaled = scale(matrix, intercept)
     # The iterates do not depend on the basis, and an orthogonal one keeps them accurate.
     kept, basis, mapping = orthonormal(scaled)
     position, information, deviance, iterations, finite = _iterate(basis, y)
     infinite, separated_rows = np.zeros(len(kept), dtype=bool), 0
-    if not finite:
+    if not finite and not (known_separated and deviance < 2 * len(y) * np.log(2)):
         limit, least = maximise(basis, y, position)
         directions, separated_rows = diverging_directions(basis, y, limit)
         if separated_rows:
@@ -84,8 +88,12 @@ def fit_logistic(matrix: Floats, y: Indices, intercept: bool = True) -> Fit:
 
 
 def _information(basis: Floats, fitted: Floats) -> Floats:
-    weighted = basis.T * np.sqrt(fitted * (1 - fitted))
-    return np.asarray(weighted @ weighted.T)
+    root, total = np.sqrt(fitted * (1 - fitted)), np.zeros((basis.shape[1],) * 2)
+    for first in range(0, len(basis), _ROWS_IN_CACHE):
+        rows = slice(first, first + _ROWS_IN_CACHE)
+        weighted = basis[rows].T * root[rows]
+        total += weighted @ weighted.T
+    return total
 
 
 def _solve(information: Floats, score: Floats) -> Floats:

@@ -17,6 +17,9 @@ def factorize(values: pd.Series) -> tuple[NDArray[np.intp], tuple[Any, ...]]:
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes, found = values.array.codes, values.dtype.categories.tolist()
         order = np.flatnonzero(np.bincount(codes[codes >= 0], minlength=len(found))).tolist()
+    elif isinstance(values.dtype, np.dtype) and values.dtype.kind in "iufb":
+        codes, uniques = pd.factorize(values.to_numpy())
+        found, order = uniques.tolist(), uniques.argsort().tolist()
     else:
         codes, uniques = values.array.factorize()
         found = [item.item() if isinstance(item, np.generic) else item for item in uniques.tolist()]

@@ -6,6 +6,8 @@ rows they use. Taken together, their derivatives are a few large matrix products
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from math import log
 
 import numpy as np
 
@@ -13,12 +15,12 @@ from .columns import ALIAS_TOLERANCE, WELL_CONDITIONED, Flags
 from .design import Floats, Indices
 
 # A deviance below this leaves every row on its own side: the classes are completely separated.
-_SEPARATED = 2 * np.log(2)
+_SEPARATED = 2 * log(2) - 1e-6
 _CONVERGED = 1e-10
 MAX_STEPS = 200
 # Work on this many numbers at a time, so that they stay in the processor's cache.
-_BLOCK = 2**15
-_MODELS_PER_BLOCK = 64
+_BLOCK = 2**16
+_MODELS_PER_BLOCK = 128
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Step:
     coefficients: Floats
     floor: Floats
     ceiling: Floats
+    expected: Floats
     gain: Floats
     """How far the step was expected to lower the deviance."""
     reach: Floats
@@ -53,19 +56,20 @@ class Likelihood:
         self._fold_of_row = fold_of_row
         self._triangle: Floats | None = None
         # With each row's sign turned by its class, a larger margin is always a better fit.
-        self._signed = np.multiply(matrix.T, 2.0 * y - 1, order="C")
-        gram = self._signed @ self._signed.T / self.n
-        rate = np.clip(y.mean(), 1e-9, 1 - 1e-9)
-        self.null = np.zeros(self.width)
-        if np.ptp(matrix[:, 0]) == 0 and matrix[0, 0]:
-            self.null[0] = np.log(rate / (1 - rate)) / matrix[0, 0]
-        self._null_deviance = self._deviance(self.null[None], None)[0]
+        self.signed = np.multiply(matrix.T, 2.0 * y - 1, order="C")
+        gram = self.signed @ self.signed.T / self.n
+        self.null, self.null_deviance = np.zeros(self.width), self.n * 2 * log(2)
+        events = int(np.count_nonzero(y))
+        if 0 < events < self.n and matrix[0, 0] and (matrix[:, 0] == matrix[0, 0]).all():
+            counts = events, self.n - events
+            self.null[0] = log(counts[0] / counts[1]) / matrix[0, 0]
+            self.null_deviance = -2 * sum(count * log(count / self.n) for count in counts)
         if np.linalg.eigvalsh(gram)[0] < WELL_CONDITIONED**2:
-            basis, triangle = np.linalg.qr(self._signed.T)
+            basis, triangle = np.linalg.qr(self.signed.T)
             self._basis = np.ascontiguousarray(basis.T) * np.sqrt(self.n)
             self._triangle = triangle / np.sqrt(self.n)
         else:
-            self._basis = self._signed
+            self._basis = self.signed
 
     def step(self, start: Floats, used: Flags, held_out: Indices | None = None) -> Step:
         """Step from each row of `start`, on the columns `used` and without the fold `held_out`."""
@@ -73,30 +77,33 @@ class Likelihood:
         move, gain, information = self._solve(score, information, used)
         reach = self._reach(move)
         # If no log-odds moves by more than 1, the linearised probabilities stay within [0, 1].
-        # They solve the score equations, so by duality their entropy bounds the deviance.
-        floor = np.where(reach <= 1, deviance - (1 + reach) * gain, 0.0)
-        ceiling = deviance.copy()
-        converged = gain < _CONVERGED
-
-        lost = ~(deviance <= self._null_deviance * (1 + 1e-9))
-        move[lost], converged[lost] = (self.null - start)[lost], False
-        risky = np.flatnonzero((reach > 1) & ~lost & ~converged)
-        for _ in range(60):
-            if not len(risky):
-                break
-            folds = None if held_out is None else held_out[risky]
-            reached = self._deviance(start[risky] + move[risky], folds)
-            better = reached < deviance[risky]
-            ceiling[risky[better]] = reached[better]
-            risky = risky[~better]
-            move[risky] /= 2
-        converged[risky] = True  # rounding, not the model, is now the limit
-
-        separated = ceiling < _SEPARATED * (1 - 1e-6)
-        ceiling[separated] = 0
-        converged |= separated
-        floor[converged] = ceiling[converged]
-        return Step(start + move, floor, ceiling, gain, reach, information, converged)
+        # They solve the score equations, so by duality their entropy is a floor. The curvature
+        # changes by a factor of exp(reach) at most along the way, which gives the ceiling.
+        expected, doubt = deviance - gain, gain * np.minimum(reach, 1)
+        floor, ceiling = expected - doubt, expected + doubt
+        converged = doubt < _CONVERGED
+        if not (reach.max() <= 1 and deviance.max() <= self.null_deviance):
+            floor[reach > 1] = 0
+            lost = ~(deviance <= self.null_deviance * (1 + 1e-9))
+            move[lost], converged[lost] = (self.null - start)[lost], False
+            ceiling[lost] = self.null_deviance
+            risky = np.flatnonzero((reach > 1) & ~lost & ~converged)
+            for _ in range(100):
+                if not len(risky):
+                    break
+                folds = None if held_out is None else held_out[risky]
+                reached = self._deviance(start[risky] + move[risky], folds)
+                better = reached < deviance[risky]
+                ceiling[risky[better]] = reached[better]
+                risky = risky[~better]
+                move[risky] /= 2
+            converged[risky] = True  # rounding, not the model, is now the limit
+        if ceiling.min() < _SEPARATED:
+            converged |= ceiling < _SEPARATED
+            ceiling[ceiling < _SEPARATED] = 0
+        floor = np.where(converged, ceiling, floor)
+        expected = np.maximum(expected, floor)
+        return Step(start + move, floor, ceiling, expected, gain, reach, information, converged)
 
     def fit(self, start: Floats, used: Flags, held_out: Indices | None = None) -> Fits:
         """Step until every model has converged."""
@@ -128,7 +135,7 @@ class Likelihood:
         self, coefficients: Floats, rows: slice, held_out: Indices | None, group: slice
     ) -> Floats:
         """The odds against each row's own class. A held-out row gets 0, and so counts nowhere."""
-        odds: Floats = -coefficients[group] @ self._signed[:, rows]
+        odds: Floats = -coefficients[group] @ self.signed[:, rows]
         np.exp(odds.clip(-200, 200, out=odds), out=odds)
         if held_out is not None and self._fold_of_row is not None:
             odds[held_out[group, None] == self._fold_of_row[rows]] = 0
@@ -150,14 +157,14 @@ class Likelihood:
         deviance, score = np.zeros(models), np.zeros((models, width))
         # For many models it pays to multiply each pair of columns once and share the products.
         share = width / 2 < models and width <= 100
-        ends = np.cumsum(np.arange(1, width + 1))
-        information = np.zeros((models, ends[-1]) if share else (models, width, width))
+        count = width * (width + 1) // 2
+        information = np.zeros((models, count) if share else (models, width, width))
         for rows, groups in self._blocks(models):
             x = self._basis[:, rows]
             if share:
-                pairs = np.empty((ends[-1], x.shape[1]))
-                for j, end in enumerate(ends.tolist()):
-                    np.multiply(x[: j + 1], x[j], out=pairs[end - j - 1 : end])
+                pairs = np.empty((count, x.shape[1]))
+                for j in range(width):
+                    np.multiply(x[: j + 1], x[j], out=pairs[j * (j + 1) // 2 :][: j + 1])
             for group in groups:
                 odds = self._odds_against(coefficients, rows, held_out, group)
                 total = odds + 1
@@ -172,9 +179,7 @@ class Likelihood:
                         weighted = x * root
                         target += weighted @ weighted.T
         if share:
-            index = np.arange(width)
-            later, earlier = np.maximum.outer(index, index), np.minimum.outer(index, index)
-            information = information.take(later * (later + 1) // 2 + earlier, axis=1)
+            information = information.take(_pair_positions(width), axis=1)
         return deviance, score, information
 
     def _solve(
@@ -184,8 +189,8 @@ class Likelihood:
         if self._triangle is None:
             information = restrict(information, used, self.n)
             score = score * used
-            move: Floats = np.linalg.solve(information, score[..., None])[..., 0]
-            return move, np.abs((move * score).sum(axis=1)), information
+            move = np.asarray(np.linalg.solve(information, score[..., None])[..., 0])
+            return move, np.abs(np.vecdot(move, score)), information
         # Nearly dependent columns: solve in an orthogonal basis of each model's own columns.
         left, sizes, right = np.linalg.svd(self._triangle * used[:, None], full_matrices=False)
         real = sizes > ALIAS_TOLERANCE
@@ -194,15 +199,22 @@ class Likelihood:
         turned = np.linalg.solve(inner, score[..., None])[..., 0]
         move = ((turned / np.where(real, sizes, 1))[:, None] @ right)[:, 0] * used
         information = restrict(self._triangle.T @ information @ self._triangle, used, self.n)
-        return move, np.abs((turned * score).sum(axis=1)), information
+        return move, np.abs(np.vecdot(turned, score)), information
 
     def _reach(self, move: Floats) -> Floats:
         reach = np.zeros(len(move))
         for rows, groups in self._blocks(len(move)):
             for group in groups:
-                change = move[group] @ self._signed[:, rows]
+                change = move[group] @ self.signed[:, rows]
                 np.maximum(reach[group], np.abs(change, out=change).max(axis=1), out=reach[group])
         return reach
+
+
+@cache
+def _pair_positions(width: int) -> Indices:
+    index = np.arange(width)
+    later, earlier = np.maximum.outer(index, index), np.minimum.outer(index, index)
+    return np.asarray(later * (later + 1) // 2 + earlier)
 
 
 def restrict(information: Floats, used: Flags, filler: float) -> Floats:
@@ -211,21 +223,3 @@ def restrict(information: Floats, used: Flags, filler: float) -> Floats:
     diagonal = np.einsum("mii->mi", result)
     diagonal += np.where(used, 1e-13 * diagonal + 1e-14, filler)
     return result
-
-
-def removals(
-    coefficients: Floats, information: Floats, spans: list[slice]
-) -> tuple[Floats, Floats]:
-    """For each model and term: Wald's statistic, and the coefficients expected without the term."""
-    covariance = np.asarray(np.linalg.inv(information), dtype=float)
-    firsts = [span.start for span in spans]
-    ratio = coefficients[:, firsts] / covariance[:, firsts, firsts]
-    wald = ratio * coefficients[:, firsts]
-    without = coefficients[:, None] - covariance[:, firsts] * ratio[..., None]
-    for term, span in enumerate(spans):
-        if span.stop - span.start > 1:
-            block = restrict(covariance[:, span, span], coefficients[:, span] != 0, 1.0)
-            ratio = np.linalg.solve(block, coefficients[:, span, None])
-            wald[:, term] = (ratio[..., 0] * coefficients[:, span]).sum(axis=1)
-            without[:, term] = coefficients - (covariance[:, :, span] @ ratio)[..., 0]
-    return wald, without

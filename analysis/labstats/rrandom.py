@@ -121,7 +121,7 @@ class RRandom:
         return np.array(list(chosen), dtype=np.int64)
 
     def _without_replacement(self, n: int, size: int) -> NDArray[np.int64]:
-        pool = list(range(n))
+        moved: dict[int, int] = {}  # the last item fills the slot of each one drawn
         chosen: list[int] = []
         while wanted := size - len(chosen):
             # Take no more tries than are sure to be needed at the present number of bits.
@@ -131,6 +131,6 @@ class RRandom:
             for slot in tries.tolist():
                 if slot < n:
                     n -= 1
-                    chosen.append(pool[slot])
-                    pool[slot] = pool[n]
+                    chosen.append(moved.get(slot, slot))
+                    moved[slot] = moved.pop(n, n)
         return np.array(chosen, dtype=np.int64)

@@ -19,7 +19,7 @@ from .wording import aliased_note
 
 MAX_PREDICTORS = 40
 MAX_STEPWISE_COLUMNS = 500
-MAX_FITS = 1_000_000
+MAX_MODELS = 500_000
 METHODS = {
     "exact": "Best subset selection",
     "forward": "Forward stepwise selection",
@@ -41,12 +41,12 @@ class Models:
 
 class Selection:
     def __init__(
-        self, design: Design, criterion: str, method: str, max_fits: int = MAX_FITS
+        self, design: Design, criterion: str, method: str, max_models: int = MAX_MODELS
     ) -> None:
         self.criterion = choice(criterion, "criterion", ["aic", "bic"])
         self.method = choice(method, "method", list(METHODS))
         self.design, self.event = design, design.levels[design.event_code()]
-        self._max_fits = whole_number(max_fits, "max_fits", 1)
+        self._max_models = whole_number(max_models, "max_models", 1)
         _check(design, self.method)
 
         self._scaled = scale(design.matrix)
@@ -71,7 +71,7 @@ class Selection:
         columns = self._all.columns(self._offered)
         if rows is not None or self.aliased:
             scaled = scale(matrix[:, columns])
-        path = self._path(scaled.matrix, y)
+        path = self._path(scaled.matrix, y, predicting)
         terms = np.zeros((len(path.terms), self._all.count), dtype=bool)
         terms[:, self._offered] = path.terms
         coefficients = np.zeros((len(terms), len(columns)))
@@ -99,10 +99,12 @@ class Selection:
     def _named(self, chosen: Flags) -> tuple[str, ...]:
         return tuple(compress(self.design.terms, chosen.tolist()))
 
-    def _path(self, matrix: Floats, y: Indices) -> Path:
+    def _path(self, matrix: Floats, y: Indices, predicting: bool) -> Path:
         penalty = 2 if self.criterion == "aic" else log(len(y))
         if self.method == "exact":
-            return branch_and_bound(Likelihood(matrix, y), self._terms, penalty, self._max_fits)
+            return branch_and_bound(
+                Likelihood(matrix, y), self._terms, penalty, self._max_models, predicting
+            )
         return greedy_path(matrix, y, self._terms, penalty, forward=self.method == "forward")
 
 

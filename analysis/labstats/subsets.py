@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 from math import log
-from textwrap import wrap
 from typing import Any
 
 import pandas as pd
@@ -13,8 +12,8 @@ from .design import build_design
 from .display import Displayed, Part
 from .errors import DataError, listing, warn, whole_number
 from .search import TIE
-from .selection import MAX_FITS, METHODS, Selection, choice, first_minimum
-from .wording import aliased_note, dropped_note
+from .selection import MAX_MODELS, METHODS, Selection, choice, first_minimum
+from .wording import aliased_note, dropped_note, shorten
 
 _LIST_WIDTH = 44
 
@@ -68,14 +67,14 @@ class Subsets(Displayed):
         return self._formulas[size]
 
     def _repr_parts_(self) -> list[Part]:
-        lists = [", ".join(names) or "(none)" for names in self.predictors]
+        items: list[Sequence[str]] = [shorten(names, _LIST_WIDTH - 3) for names in self.predictors]
         heading = "Predictors"
-        if max(map(len, lists)) > _LIST_WIDTH:
+        if max(len(", ".join(names)) for names in items) > _LIST_WIDTH:
             heading = "Change from the size before"
-            lists[1:] = map(_change, self.predictors, self.predictors[1:])
+            items[1:] = map(_change, items[:-1], items[1:])
         rows, index = [], []
-        for size, text in enumerate(lists):
-            first, *more = wrap(text, _LIST_WIDTH, break_on_hyphens=False)
+        for size, names in enumerate(items):
+            first, *more = _lines(names or ["(none)"])
             chosen = "*" if size == self.best_size else ""
             values = self.loglik[size], self.aic[size], self.bic[size]
             rows += [[first, *(f"{v:.2f}" for v in values)], *([line, "", "", ""] for line in more)]
@@ -96,14 +95,15 @@ class Subsets(Displayed):
 
 
 def best_subset(
-    formula: str, data: pd.DataFrame, criterion: str = "aic", *, max_fits: int = MAX_FITS
+    formula: str, data: pd.DataFrame, criterion: str = "aic", *, max_models: int = MAX_MODELS
 ) -> Subsets:
     """The best logistic model of every size, as R's `bestglm(Xy, binomial, IC = "AIC")`.
 
     The search is exact. Each term of the formula is one predictor, so a category enters whole.
-    It takes up to 40 predictors, and gives up after `max_fits` models; `stepwise` takes more.
+    It takes up to 40 predictors, and gives up if it needs more than `max_models` models.
+    `stepwise` is for such cases.
     """
-    return _subsets(Selection(build_design(formula, data), criterion, "exact", max_fits))
+    return _subsets(Selection(build_design(formula, data), criterion, "exact", max_models))
 
 
 def stepwise(
@@ -142,9 +142,20 @@ def _subsets(selection: Selection) -> Subsets:
     )
 
 
-def _change(before: Sequence[str], after: Sequence[str]) -> str:
+def _change(before: Sequence[str], after: Sequence[str]) -> list[str]:
     added = [f"+ {name}" for name in after if name not in before]
-    return ", ".join(added + [f"− {name}" for name in before if name not in after])
+    return added + [f"− {name}" for name in before if name not in after]
+
+
+def _lines(names: Sequence[str]) -> list[str]:
+    """The names joined by commas, on as many lines as they need."""
+    lines = [names[0]]
+    for name in names[1:]:
+        if len(lines[-1]) + len(name) + 2 > _LIST_WIDTH:
+            lines[-1:] = [f"{lines[-1]},", name]
+        else:
+            lines[-1] += f", {name}"
+    return lines
 
 
 def _separation_note(terms: Sequence[str], sizes: Sequence[int]) -> str:

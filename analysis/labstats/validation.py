@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,8 @@ class Split:
         return np.bincount(self.fold_of_row)
 
     def members(self) -> list[Indices]:
-        return np.split(np.argsort(self.fold_of_row, kind="stable"), self.sizes.cumsum()[:-1])
+        order = np.argsort(self.fold_of_row, kind="stable")
+        return [order[a:b] for a, b in pairwise([0, *self.sizes.cumsum().tolist()])]
 
     def others(self, fold: int) -> Indices:
         return np.flatnonzero(self.fold_of_row != fold)
