@@ -135,7 +135,7 @@ def confusion(
     >>> confusion(["Down", "Up", "Up"], ["Up", "Up", "Up"]).wrong
     1
     """
-    truth, guess = complete(observed=observed, predicted=predicted)
+    truth, guess = complete({"observed": observed, "predicted": predicted})
     rows, seen = factorize(truth)
     columns, said = factorize(guess)
     if any(isinstance(value, float) and value % 1 and value not in seen for value in said):

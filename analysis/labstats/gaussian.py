@@ -125,7 +125,7 @@ def fit_quadratic(
                 f"the class {level!r} has {count}. Use fewer predictors, or LDA."
             )
         rows = x[y == code][:, base.kept]
-        if len(varying := _independent(rows, _SINGULAR_TOLERANCE)) < len(names):
+        if len(varying := independent_columns(rows, _SINGULAR_TOLERANCE)) < len(names):
             raise DataError(
                 f"Within the class {level!r}, {listing(np.delete(names, varying))} is constant "
                 "or follows from earlier columns, so QDA has no finite estimate. Leave it out, "
@@ -141,7 +141,7 @@ def _classes(
 ) -> Classes:
     if not x.shape[1]:
         raise DataError("Discriminant analysis needs at least one predictor.")
-    kept = _independent(x)
+    kept = independent_columns(x)
     aliased = np.delete(np.array(columns, dtype=object), kept).tolist()
     if not len(kept):
         raise DataError(f"Every predictor is constant: {listing(aliased)}.")
@@ -167,7 +167,7 @@ def _checked(prior: Prior, levels: Sequence[Any]) -> Floats:
     return shares
 
 
-def _independent(x: Floats, tolerance: float = 0.0) -> Indices:
+def independent_columns(x: Floats, tolerance: float = 0.0) -> Indices:
     """The columns that are neither constant nor a combination of earlier ones."""
     kept, factor = triangle(scale(np.column_stack([np.ones(len(x)), x])))
     kept[np.flatnonzero(kept)] = factor.diagonal() > tolerance

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .design import Indices, build_design, read_only
+from .design import Floats, Indices, build_design, read_only
 from .digits import narrow
 from .display import Displayed, Part
-from .errors import DataError, warn, whole_number
+from .errors import DataError, listing, warn, whole_number
+from .gaussian import independent_columns
 from .neighbour_search import count_votes
 from .rrandom import RRandom
 from .vectors import labels
@@ -106,9 +107,15 @@ def knn(
         raise DataError("Nearest neighbours needs at least one predictor.")
     if k > len(known):
         raise DataError(f"k is {k:,}, but there are only {len(known):,} complete training rows.")
+    columns = np.array(design.predictor_columns, dtype=object)
+    aliased = np.delete(columns, independent_columns(known)).tolist()
+    if aliased and len(known) > len(columns):
+        warn(
+            f"Aliased (constant, or determined by earlier columns): {listing(aliased)}. As in R, "
+            "every column still counts in the distance."
+        )
     if standardise:
-        mean = known.mean(axis=0)
-        sd = np.where(np.ptp(known, axis=0) > 0, known.std(axis=0, ddof=1), np.inf)
+        mean, sd = np.transpose([_mean_and_sd(column) for column in known.T])
         known, unknown = (known - mean) / sd, (unknown - mean) / sd
 
     usable = ~np.isnan(unknown).any(axis=1)
@@ -118,7 +125,13 @@ def knn(
     codes = np.full(len(test), -1, dtype=np.intp)
     if usable.any():
         votes[usable] = count_votes(known, design.y, len(design.levels), unknown[usable], k)
-        codes[usable] = _winners(votes[usable], stream)
+        # A factor's unused levels take part in R's draws too, with no votes.
+        declared = getattr(getattr(train.get(design.response), "dtype", None), "categories", None)
+        ballot = pd.Index(design.levels if declared is None else declared)
+        places = ballot.get_indexer(design.levels)
+        padded = np.zeros((usable.sum(), len(ballot)), dtype=np.intp)
+        padded[:, places] = votes[usable]
+        codes[usable] = places.searchsorted(_winners(padded, stream))
     return KnnFit(
         formula=formula,
         response=design.response,
@@ -131,6 +144,14 @@ def knn(
         _codes=read_only(codes),
         _index=test.index,
     )
+
+
+def _mean_and_sd(column: Floats) -> tuple[float, float]:
+    """Summed in extended precision as in R, since the last bit can make or break a tie."""
+    wide = column.astype(np.longdouble)
+    mean = float(wide.mean())
+    variance = float(((wide - mean) ** 2).sum() / (len(wide) - 1))
+    return mean, variance**0.5 if np.ptp(column) else np.inf
 
 
 def _winners(votes: Indices, stream: RRandom) -> Indices:

@@ -51,7 +51,7 @@ def roc(observed: ArrayLike, probability: ArrayLike, *, event: Any = None) -> Ro
         raise DataError(f"The event {event!r} is not one of the classes, {listing(levels)}.")
     if isinstance(probability, pd.DataFrame) and event in probability.columns.tolist():
         probability = probability.iloc[:, probability.columns.tolist().index(event)]
-    truth, scores = complete(observed=observed, probability=probability)
+    truth, scores = complete({"observed": observed, "probability": probability})
     codes, levels = factorize(truth)
     _require_two(levels)
 

@@ -1,5 +1,6 @@
 """Plain columns: checking those that a function is given, and making columns of classes."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ def name_of(column: pd.Series, otherwise: str = "") -> str:
     return otherwise if column.name is None else str(column.name)
 
 
-def complete(**columns: ArrayLike) -> list[pd.Series]:
+def complete(columns: Mapping[str, ArrayLike]) -> list[pd.Series]:
     """Columns paired by position, without the rows where one is missing; warns of those."""
     series = {role: as_series(values, role) for role, values in columns.items()}
     if len({len(column) for column in series.values()}) > 1:
@@ -58,7 +59,7 @@ def numbers(column: pd.Series, role: str, *, finite: bool = True) -> Floats:
 
 def sample(x: ArrayLike) -> Floats:
     """The numbers in `x` that are not missing."""
-    return numbers(complete(x=x)[0], "x")
+    return numbers(complete({"x": x})[0], "x")
 
 
 def numeric_columns(data: pd.DataFrame) -> pd.DataFrame:

@@ -103,6 +103,13 @@ def plain(text: object, width: int = 60, lines: int = 2) -> str:
     return "\n".join(wrapped).replace("$", r"\$")
 
 
+def label_x(ax: Axes, name: str) -> None:
+    """Name the x axis, with few enough ticks that long numbers stay apart."""
+    ax.set_xlabel(plain(name))
+    if max(map(abs, ax.get_xlim())) >= 1e4:
+        ax.locator_params("x", nbins=5)
+
+
 def line_look(number: int) -> dict[str, Any]:
     return {"color": COLOURS[number % 10], "linestyle": LINE_STYLES[(number + number // 10) % 10]}
 
@@ -113,4 +120,4 @@ def add_legend(
     """A legend; without a `place`, beside the axes, where it cannot cover the data."""
     place = place or {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
     texts = [plain(label, 32) for label in labels]
-    ax.legend(handles, texts, title=plain(title, 20) or None, alignment="left", **place)
+    ax.legend(handles, texts, title=plain(title, 28) or None, alignment="left", **place)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ..design import Floats
 from ..distributions import Breaks, bandwidth, bin_edges, density, histogram
 from ..errors import DataError
-from .appearance import COLOURS, HATCHES, add_legend, line_look, new_figure, panel, plain
+from .appearance import COLOURS, HATCHES, add_legend, label_x, line_look, new_figure, panel, plain
 from .groups import grouped, sample_note
 
 
@@ -29,7 +29,8 @@ def scatter(
     with panel(ax, 3.8) as (figure, ax):
         handles = groups.draw_points(ax, rows, across[rows], up[rows], 4 if len(rows) < 500 else 3)
         ax.autoscale_view()
-        ax.set(xlabel=plain(names[0]), ylabel=plain(names[1], 40))
+        label_x(ax, names[0])
+        ax.set_ylabel(plain(names[1], 40))
         if note := sample_note(len(rows), len(across)):
             ax.set_title(note, loc="right", fontsize=7)
         if groups.named:
@@ -55,7 +56,8 @@ def histograms(
         handles = [
             _bars(ax, part, edges, code, density) for code, part in enumerate(groups.split(values))
         ]
-        ax.set(xlabel=plain(name), ylabel="Density" if density else "Count")
+        label_x(ax, name)
+        ax.set_ylabel("Density" if density else "Count")
         if groups.named:
             add_legend(ax, handles, groups.levels, groups.title)
     return figure
@@ -70,7 +72,8 @@ def densities(x: ArrayLike, by: ArrayLike | None = None, *, ax: Axes | None = No
     ]
     with panel(ax) as (figure, ax):
         handles = [ax.plot(c.x, c.y, **line_look(code))[0] for code, c in enumerate(curves)]
-        ax.set(xlabel=plain(name), ylabel="Density")
+        label_x(ax, name)
+        ax.set_ylabel("Density")
         ax.set_ylim(bottom=0)
         if groups.named:
             add_legend(ax, handles, groups.levels, groups.title)

@@ -102,7 +102,8 @@ def roc_curves(
         for code, (name, curve) in enumerate(entries.items()):
             look = {**line_look(0), "linewidth": 0.6, "alpha": 0.7} if bundle else line_look(code)
             handles += ax.plot(curve.false_positive_rate, curve.true_positive_rate, **look)
-            names.append(f"{name} (AUC {curve.auc:.3f})" if named else f"AUC {curve.auc:.3f}")
+            area = f"AUC\xa0{curve.auc:.3f}"
+            names.append(f"{name} ({area})" if named else area)
         if bundle:
             areas = [curve.auc for curve in entries.values()]
             del handles[1:]

@@ -86,7 +86,7 @@ def _points(x: ArrayLike, y: ArrayLike, code: int, size: float) -> Line2D:
 
 def grouped(by: ArrayLike | None, **columns: ArrayLike) -> tuple[list[Floats], list[str], Groups]:
     """The complete rows of numeric columns, the columns' names, and those rows' classes."""
-    found = complete(**columns, **({} if by is None else {"by": by}))
+    found = complete(columns if by is None else {**columns, "by": by})
     classes = None if by is None else found.pop()
     values = [numbers(column, role) for role, column in zip(columns, found, strict=True)]
     return values, [name_of(column) for column in found], Groups.of(classes, len(values[0]))

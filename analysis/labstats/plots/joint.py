@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+from mpl_toolkits.mplot3d.proj3d import proj_transform
 from numpy.typing import ArrayLike
 
 from ..design import Floats
@@ -25,6 +26,20 @@ _FACES = np.array(
     ]
 )
 _LIGHT = np.array([0.88, 0.7, 1.0])
+
+
+class _Bars(PolyCollection):
+    """Faces painted in the order given. bar3d sorts them by centre, so low bars show through."""
+
+    def __init__(self, faces: Floats, colours: Floats) -> None:
+        super().__init__([], facecolors=colours, edgecolors=INK, linewidths=0.15)
+        self.faces = faces
+
+    def do_3d_projection(self) -> float:
+        axes: Any = self.axes
+        across, up, depth = proj_transform(*self.faces.reshape(-1, 3).T, axes.get_proj())
+        self.set_verts(list(np.column_stack([across, up]).reshape(-1, 4, 2)))
+        return float(depth.min())
 
 
 def joint_histogram(
@@ -51,7 +66,7 @@ def joint_histogram(
         for place, (title, heights) in enumerate(panels.items()):
             box = (0.5 * place - 0.01, 0.07, 0.45, 0.88) if product else (0.1, 0.07, 0.75, 0.95)
             ax: Any = figure.add_axes(box, projection="3d", elev=24, azim=-58)
-            ax.add_collection3d(_bars(x_edges, y_edges, heights, top))
+            ax.add_collection(_bars(x_edges, y_edges, heights, top), autolim=False)
             ax.set(xlim=x_edges[[0, -1]], ylim=y_edges[[0, -1]], zlim=(0, top))
             labels = plain(names[0], 22), plain(names[1], 22), "Share of rows"
             for axis, label in zip((ax.xaxis, ax.yaxis, ax.zaxis), labels, strict=True):
@@ -65,13 +80,13 @@ def joint_histogram(
     return figure
 
 
-def _bars(x_edges: Floats, y_edges: Floats, heights: Floats, top: float) -> Poly3DCollection:
+def _bars(x_edges: Floats, y_edges: Floats, heights: Floats, top: float) -> _Bars:
     i, j = np.nonzero(heights)
+    far_first = np.lexsort((i, -j))
+    i, j = i[far_first], j[far_first]
     origin = np.column_stack([x_edges[i], y_edges[j], np.zeros(len(i))])
     size = np.column_stack([np.diff(x_edges)[i], np.diff(y_edges)[j], heights[i, j]])
     faces = origin[:, None, None] + size[:, None, None] * _FACES
     shades = LinearSegmentedColormap.from_list("height", ["#E6F1F8", COLOURS[0]])
     colours = shades(np.sqrt(heights[i, j] / top) * 0.85)[:, None, :3] * _LIGHT[:, None]
-    return Poly3DCollection(
-        faces.reshape(-1, 4, 3), facecolors=colours.reshape(-1, 3), edgecolors=INK, linewidths=0.15
-    )
+    return _Bars(faces.reshape(-1, 4, 3), colours.reshape(-1, 3))

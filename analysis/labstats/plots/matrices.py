@@ -38,8 +38,12 @@ def pairs(
             raise no_such_column(str(by), tuple(map(str, data.columns)))
         table, by = table.drop(columns=by, errors="ignore"), data[by]
     count = _counted(table, _MAX_PAIRS)
-    roles = {f"{place + 1}. {name}": column for place, (name, column) in enumerate(table.items())}
-    columns = complete(**roles, **({} if by is None else {"by": by}))
+    if table.columns.has_duplicates:
+        raise DataError(
+            f"Columns share a name: {listing(table.columns[table.columns.duplicated()])}."
+        )
+    named = {str(name): column for name, column in table.items()}
+    columns = complete(named if by is None else {**named, "the classes": by})
     groups = Groups.of(None if by is None else columns.pop(), len(columns[0]))
     rows = groups.sample(max_points)
     values = np.column_stack([numbers(column, "data")[rows] for column in columns])
@@ -63,11 +67,7 @@ def pairs(
         size = float(np.clip(100 * side / count / np.sqrt(len(rows) + 500), 1.4, 3.5))
         handles = groups.draw_points(ax, rows, x, y, size * 0.85)
         _frames_and_scales(ax, low, span, side / count)
-        points = 9 if count <= 5 else 8 if count <= 8 else 7
-        letters = int(side / count * 72 / (0.7 * points))
-        for j, name in enumerate(table.columns):
-            label = plain(name, letters, lines=3)
-            ax.text(j + 0.5, count - j - 0.5, label, size=points, ha="center", va="center")
+        _names(ax, list(named), side / count)
         if groups.named:
             prefix = f"{groups.title}: " if 0 < len(groups.title) <= 30 else ""
             names = [plain(level, 16, lines=1) for level in groups.levels]
@@ -78,6 +78,16 @@ def pairs(
             )
         figure.text(0.99, 0.004, note, size=7, ha="right", va="bottom")
     return figure
+
+
+def _names(ax: Axes, names: list[str], inches: float) -> None:
+    """Names down the diagonal, in type that shrinks a little before a word is broken."""
+    room = 72 * inches / 0.68  # letters times points
+    longest = max(len(word) for name in names for word in [*name.split(), "x"])
+    points = float(np.clip(room / longest, 5.5 if inches < 0.7 else 6.5, 9 if inches > 1 else 8))
+    for j, name in enumerate(names):
+        label = plain(name, int(room / points + 0.01), lines=3 if inches < 0.6 else 4)
+        ax.text(j + 0.5, len(names) - j - 0.5, label, size=points, ha="center", va="center")
 
 
 def _frames_and_scales(ax: Axes, low: Floats, span: Floats, inches: float) -> None:

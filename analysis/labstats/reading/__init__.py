@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import DataError, suggestion, whole_number
-from .source import Source
+from .source import MISSING, Source
 
 _R_SUFFIXES = (".rds", ".rda", ".rdata")
 # What a file's first bytes say that it is.
@@ -50,7 +50,7 @@ def read_table(
     as_text: keep every cell as the text shown, with "" for an empty one. For rosters.
     text: columns to keep as text.
     missing: the spellings of a missing value, besides an empty cell; by default "NA" and "#N/A".
-    header: the number of the line that holds the column names, or False if there is none.
+    header: the number, from 1, of the line with the column names, or False if there is none.
     skip: the numbers of lines below the header to leave out.
     separator, decimal: the character between cells, and the decimal mark ("." or ",").
     dayfirst: whether 01/02/2024 is the first of February.
@@ -67,10 +67,12 @@ def read_table(
         path=Path(path),
         as_text=as_text,
         text=frozenset(_several(text)),
-        missing=frozenset(
-            ["", *map(str, _several(["NA", "#N/A"] if missing is None else missing))]
-        ),
-        header=None if header is None else whole_number(+header, "header", 0),
+        missing=frozenset(["", *map(str, _several(MISSING if missing is None else missing))]),
+        header=None
+        if header is None
+        else 0
+        if header is False
+        else whole_number(+header, "header", 1),
         skip=frozenset(whole_number(line, "skip", 1) for line in _several(skip)),
         separator=separator,
         decimal=decimal,

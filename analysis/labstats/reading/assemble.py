@@ -41,7 +41,10 @@ def assemble(
     unread = {
         name: Column(name, cells, source, line_of)
         for name, cells in columns.items()
-        if cells.dtype.kind not in "if" or source.as_text or name in source.text
+        if cells.dtype.kind not in "if"
+        or name in source.text
+        or source.as_text
+        or source.has_own_missing
     }
     if len(body) < every_row:
         # Gaps in the rows just left out made whole numbers floats.

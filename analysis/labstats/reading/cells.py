@@ -54,7 +54,7 @@ def is_padded(text: str) -> bool:
 
 def number(text: str) -> Number | None:
     """Read 1,234.5 and 1.234,5, −3, (3), $3 and 3%; None for anything else."""
-    if text.lower().lstrip("+-") in ("inf", "infinity"):
+    if (text.isascii() and text.isdigit()) or text.lower().lstrip("+-") in ("inf", "infinity"):
         return Number({".": text, ",": text})
     found = _DRESSED.fullmatch(text if text.isascii() else text.translate(_LOOKALIKES))
     if not found or not found["digits"].strip(".,"):

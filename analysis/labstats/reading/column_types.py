@@ -16,6 +16,9 @@ from .source import Source
 EXACT = 2**53
 # A column with no more whole numbers than this, such as 0, 1, 2 and "3+", may be codes.
 _FEW_CODES = 10
+# So many cells, spread over a column, show whether it is worth reading them all as numbers.
+_GLANCE = 200
+_BOOLEANS = ("true", "false")
 
 
 class Column:
@@ -27,20 +30,27 @@ class Column:
         self.name, self.source, self._line_of = name, source, line_of
         self._index = cells.index
         self.codes, distinct = pd.factorize(cells.to_numpy(dtype=object))
-        self.texts = [clean(c) if isinstance(c, str) else f"{c:.15g}" for c in distinct]
-        self._stored = {i: c for i, c in enumerate(distinct) if not isinstance(c, str)}
+        self.texts = [f"{c:.15g}" if isinstance(c, float) else clean(str(c)) for c in distinct]
+        self._cells = distinct
         self.present = [i for i, text in enumerate(self.texts) if text not in source.missing]
 
     @cached_property
+    def _valued(self) -> list[int]:
+        """The distinct cells, without those that would mean "no value" among numbers."""
+        return [i for i in self.present if not is_blank(self.texts[i])]
+
+    def _number(self, place: int) -> Number | None:
+        if not isinstance(self._cells[place], str):
+            return Number(dict.fromkeys(".,", str(self._cells[place])))
+        return number(self.texts[place])
+
+    @cached_property
     def numbers(self) -> dict[int, Number | None]:
-        """What each distinct cell reads as, leaving out those that mean "no value"."""
-        return {
-            i: Number(dict.fromkeys(".,", repr(self._stored[i])))
-            if i in self._stored
-            else number(self.texts[i])
-            for i in self.present
-            if not is_blank(self.texts[i])
-        }
+        """What each distinct cell reads as; empty for a column that is plainly not numeric."""
+        spread = {int(i) for i in self.codes[:: len(self.codes) // _GLANCE + 1] if i >= 0}
+        if len(spread) > _GLANCE / 4 and not any(map(self._number, spread)):
+            return {}
+        return {i: self._number(i) for i in self._valued}
 
     def marks(self) -> set[str]:
         """The decimal marks that this column proves, if it is one of numbers."""
@@ -58,22 +68,29 @@ class Column:
         words = [i for i, found in self.numbers.items() if found is None]
         if self.numbers and not words:
             return self._as_numbers(file_marks)
-        texts = [self.texts[i] for i in self.numbers]
-        if texts and all(text.lower() in ("true", "false") for text in texts):
+        if (other := self._as_booleans_or_dates()) is not None:
+            return other
+        if words:
+            self._report_words(words)
+        return self.as_text()
+
+    def _as_booleans_or_dates(self) -> pd.Series | None:
+        first = next((self.texts[i] for i in self.present if not is_blank(self.texts[i])), "")
+        if first.lower() not in _BOOLEANS and not dates.looks_like_one(first):
+            return None
+        texts = [self.texts[i] for i in self._valued]
+        if all(text.lower() in _BOOLEANS for text in texts):
             flags = pd.array([text.lower() == "true" for text in texts], dtype="boolean")
-            column = self._spread(self._only(list(self.numbers), flags))
+            column = self._spread(self._only(self._valued, flags))
             return column if column.hasnans else column.astype(bool)
-        if texts and (ways := dates.readings(texts, self.source.dayfirst)):
-            if len(ways) == 1:
-                return self._spread(self._only(list(self.numbers), ways[0]))
+        ways = dates.readings(texts, self.source.dayfirst)
+        if len(ways) > 1:
             self._warn(
-                list(self.numbers)[(ways[0] != ways[1]).argmax()],
+                self._valued[(ways[0] != ways[1]).argmax()],
                 "which may have the day or the month first, so it stays text. Pass dayfirst=True "
                 "or dayfirst=False.",
             )
-        elif words:
-            self._report_words(words)
-        return self.as_text()
+        return self._spread(self._only(self._valued, ways[0])) if len(ways) == 1 else None
 
     def _as_numbers(self, file_marks: set[str]) -> pd.Series:
         numbers = {i: found for i, found in self.numbers.items() if found}

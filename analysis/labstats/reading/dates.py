@@ -13,6 +13,10 @@ _SHAPE = re.compile(
 )
 
 
+def looks_like_one(text: str) -> bool:
+    return bool(_SHAPE.fullmatch(text))
+
+
 def readings(texts: list[str], dayfirst: bool | None) -> list[pd.DatetimeIndex]:
     """The different ways to read all of `texts` as dates: none, one, or by day and by month."""
     shape = _SHAPE.fullmatch(texts[0])
@@ -37,9 +41,9 @@ def _patterns(shape: re.Match[str], dayfirst: bool | None) -> Iterator[str]:
             return
         dates = [f"%Y{gap}%m{gap}%d"]
     elif gap:
-        # No locale puts the month first with points, and 1.2.10 is as likely a version.
+        # No locale puts the month first with points, and 1.2.10 or 24-01-31 may be anything.
         orders = {None: ["dm"] if gap == "." else ["dm", "md"], True: ["dm"], False: ["md"]}
-        years = "Y" if gap == "." and dayfirst is None else "Yy"
+        years = "Y" if gap != "/" and dayfirst is None else "Yy"
         dates = [f"%{o[0]}{gap}%{o[1]}{gap}%{year}" for o in orders[dayfirst] for year in years]
     elif space:
         dates = [f"%d{space}%{month}{space}%{year}" for month in "bB" for year in "Yy"]

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -56,7 +56,9 @@ class _Text:
             body = self._parse(len(header), mark, as_text | set(again))
         self._check_short_rows(body)
         shown = any(cells.dtype.kind == "f" and (cells % 1 > 0).any() for _, cells in body.items())
-        return assemble(header, body, self.source, self._line_of, [mark] if shown else [])
+        return assemble(
+            header, body, self.source, lambda row: self._lines[row], [mark] if shown else []
+        )
 
     def _records(self, first_line: int) -> Iterator[tuple[int, list[str]]]:
         """Each row from that line on, with the number of the line that it starts on."""
@@ -71,11 +73,11 @@ class _Text:
             raise self.source.error("a quotation mark is never closed.", line) from None
 
     @cached_property
-    def _lines(self) -> list[int]:
-        return [line for line, _ in self._records(self.first_line)]
-
-    def _line_of(self, row: int) -> int:
-        return self._lines[row] if b'"' in self.content else self.first_line + int(row)
+    def _lines(self) -> Sequence[int]:
+        """The line that each row starts on. Only a quoted cell can span lines."""
+        if b'"' in self.content:
+            return [line for line, _ in self._records(self.first_line)]
+        return range(self.first_line, self.first_line + len(self.content))
 
     def _full_header(self) -> list[str]:
         """A name, perhaps empty, for every cell that a row may have."""
@@ -95,13 +97,15 @@ class _Text:
         """The decimal mark, and the columns whose first cells are not plain numbers."""
         source, every = self.source, set(range(len(header)))
         columns = [[row.cell(j) for row in self.rows] for j in every]
-        marks = proven_marks([number(cell) for cells in columns for cell in set(cells)])
+        marks = proven_marks(
+            [number(cell) for cells in columns for cell in set(cells) if not cell.isdigit()]
+        )
         if source.decimal or (not marks and self.separator == ","):
             marks = {source.decimal or "."}
         mark = marks.pop() if len(marks) == 1 else ""
         # With no mark to go by, no cell may be read with one: a column with 1.234 becomes text.
         mark = "\x1e" if mark in ("", self.separator) else mark
-        if source.as_text or source.missing - {"", "NA", "#N/A"}:
+        if source.as_text or source.has_own_missing:
             return mark, every
         plain = re.compile(rf"[-+0-9eE{mark}]*|NA")
         return mark, {
@@ -161,8 +165,8 @@ class _Text:
         one_line_each = self.first_line - 1 + len(body) >= lines
         if one_line_each and not body[self.width - 1].hasnans:
             return
-        full = (self.width - 1) * lines
-        if b'"' not in self.content and self.content.count(self.separator.encode()) == full:
+        unquoted = b"".join(self.content.split(b'"')[::2])
+        if one_line_each and unquoted.count(self.separator.encode()) == (self.width - 1) * lines:
             return
         for line, cells in self._records(self.first_line):
             if line in self.source.skip:

@@ -11,7 +11,7 @@ from .source import Source
 
 _TOTAL = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|totalt|sum|summe|summa|suma|somme|soma|gesamt(summe|"
-    r"ergebnis)?|razem|celkem|итого|всего|合計|合计|总计|합계|mean|average|overall average):?",
+    r"ergebnis)?|razem|celkem|итого|всего|合計|合计|总计|합계|(?P<mean>mean|average)):?",
     re.IGNORECASE,
 )
 _BRACKETED = re.compile(r"\(.*\)|\[.*\]")
@@ -68,16 +68,15 @@ def _is_units(row: list[str], below: list[list[str]], source: Source) -> bool:
 
 
 def _notes(foot: list[list[str]], labels: pd.Index) -> int:
-    """How many last rows are lone phrases, set off from a fuller table by an empty line."""
+    """How many last rows are lone phrases, marked as notes or set off by an empty line."""
     for count in range(1, len(foot) - 1):
         first, *rest = foot[-count]
         if not rest or any(rest) or number(first):
             break
         place = len(foot) - count
         marked = first.startswith(("#", "*", "```", "Source:", "Note:", "Notes:"))
-        if (marked or labels[place] > labels[place - 1] + 1) and any(foot[place - 1][1:]):
-            return count
-        if marked and count == 1:
+        set_off = labels[place] > labels[place - 1] + 1 and any(foot[place - 1][1:])
+        if marked or (set_off and (first.count(" ") > 1 or ":" in first)):
             return count
     return 0
 
@@ -85,11 +84,13 @@ def _notes(foot: list[list[str]], labels: pd.Index) -> int:
 def _is_total(row: list[str], above: pd.DataFrame) -> bool:
     """A label such as "Total" that no other row has, and otherwise only numbers."""
     words = [j for j, cell in enumerate(row) if cell and not number(cell)]
-    if len(words) != 1 or not _TOTAL.fullmatch(row[words[0]]) or not any(map(number, row)):
+    if len(words) != 1 or any(row[: words[0]]) or not any(map(number, row)):
         return False
-    if any(row[: words[0]]):
+    if not (label := _TOTAL.fullmatch(row[words[0]])):
         return False
-    return not (above.iloc[:, words[0]] == row[words[0]]).any()
+    others = above.iloc[:, words[0]].dropna()
+    # In a column of categories, "Average" is as likely a level.
+    return not (others == label[0]).any() and (not label["mean"] or others.is_unique)
 
 
 def warn_of_sums(table: pd.DataFrame, source: Source, line: Callable[[], int]) -> None:

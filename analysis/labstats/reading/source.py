@@ -7,6 +7,7 @@ from ..errors import DataError, warn
 
 MAX_BYTES = 1_000_000_000
 MAX_ROWS = 10_000_000
+MISSING = ("NA", "#N/A")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Source:
     dayfirst: bool | None
     encoding: str | None
     sheet: str | None
+
+    @property
+    def has_own_missing(self) -> bool:
+        """Whether the caller named other missing values, which may be numbers such as -999."""
+        return not self.missing <= {"", *MISSING}
 
     def error(self, message: str, line: int | None = None) -> DataError:
         return DataError(self._placed(message, line))

@@ -33,7 +33,8 @@ def read_workbook(content: bytes, source: Source) -> pd.DataFrame:
     start = find_header(sample, source) + 1
     names = sample[start - 1].cells if start else []
     width = max(map(len, rows[max(start - 1, 0) :]))
-    body = pd.DataFrame(rows[start:], dtype=object).reindex(columns=range(width))
+    padded = [row + [None] * (width - len(row)) for row in rows[start:]]
+    body = pd.DataFrame(padded, columns=range(width), dtype=object)
     if any(name and body[j].isna().all() for j, name in enumerate(names)):
         _refuse_uncalculated(rows, _rows(content, source, formulas=True), source)
     header = names + [""] * (width - len(names))
@@ -71,7 +72,9 @@ def _sheet(book: Any, source: Source) -> Any:
             hint = suggestion(source.sheet, book.sheetnames)
             raise source.error(f"there is no sheet {source.sheet!r}. {hint}")
         return book[source.sheet]
-    filled = [s for s in book.worksheets if s.sheet_state == "visible" and _has_table(s)]
+    kinds = {sheet: _likeness(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+    best = max(kinds.values(), default=0)
+    filled = [sheet for sheet, kind in kinds.items() if kind == best > 0]
     if len(filled) > 1:
         titles = [sheet.title for sheet in filled]
         raise source.error(
@@ -80,9 +83,11 @@ def _sheet(book: Any, source: Source) -> Any:
     return filled[0] if filled else book.worksheets[0]
 
 
-def _has_table(sheet: Any) -> bool:
-    rows = (row for row in sheet.iter_rows(values_only=True) if set(row) - {None})
-    return len(list(islice(rows, 2))) == 2
+def _likeness(sheet: Any) -> int:
+    """0 for an empty sheet, 1 for one column (such as notes), and 2 for a table."""
+    counts = (len(row) - row.count(None) for row in sheet.iter_rows(values_only=True))
+    first = list(islice(filter(None, counts), SAMPLE))
+    return bool(first) + (sum(count > 1 for count in first) > 1)
 
 
 def _value(value: Any) -> Any:
