@@ -1,0 +1,269 @@
+"""The `labsheet` command. Each command imports its own work, so that `--help` is instant."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from .errors import CourseError
+from .layout import find_course
+from .progress import Progress
+from .request import Request
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Labs = Annotated[
+    list[str] | None, Argument(metavar="[LAB]...", help="The labs; all if none is named.")
+]
+Solutions = Annotated[
+    Literal["open", "hidden"] | None,
+    Option(help="Open or hide every solution this once, whatever _quarto.yml says."),
+]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"labsheet {version('labsheet')}")
+        raise typer.Exit
+
+
+@app.callback()
+def labsheet(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Turn an analysis into course handouts that cannot disagree with it.
+
+    \b
+    From a spreadsheet to a published site:
+      labsheet new my-course && cd my-course
+      labsheet add loans --data loans.xlsx --response default
+      labsheet preview
+      labsheet publish
+    """
+
+
+@app.command()
+def build(
+    labs: Labs = None,
+    to: Annotated[
+        Literal["html", "pdf"] | None,
+        Option(help="Only the pages, or only the pages and their PDFs."),
+    ] = None,
+    solutions: Solutions = None,
+) -> None:
+    """Build the site, the PDFs and the notebooks.
+
+    Students' files go to _site/, and the solutions and results to _instructor/. Only what changed
+    is made again. What was not asked for is kept if it is up to date, and left out if it is not.
+
+    \b
+    Examples:
+      labsheet build
+      labsheet build weekly --to html
+      labsheet build --solutions hidden
+    """
+    from .stamp import standing_report
+
+    root, request = find_course(Path.cwd()), Request(tuple(labs or ()), to, solutions)
+    if (lines := standing_report(root, request)) is not None:
+        _say([*lines, "_site/ is up to date."])
+    else:
+        from .build import build
+
+        _say([*build(root, request, Progress())[1], "Built _site/index.html."])
+
+
+@app.command(hidden=True)
+def after_quarto() -> None:
+    """Quarto's post-render script, through which plain `quarto render` builds the course."""
+    from .install import restore_site
+
+    restore_site(find_course(Path.cwd()))
+    build()
+
+
+@app.command()
+def preview(
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes 4848, or any free port.")] = 0,
+    browser: Annotated[bool, Option(help="Open the site in a browser.")] = True,
+    solutions: Solutions = None,
+) -> None:
+    """Show the site on this computer, and refresh it whenever a file is saved.
+
+    A mistake is shown on the page. _site/ is not touched. Stop with Ctrl-C.
+
+    \b
+    Examples:
+      labsheet preview
+      labsheet preview --solutions hidden --port 8000 --no-browser
+    """
+    from .preview.session import preview
+
+    preview(find_course(Path.cwd()), port, browser, solutions)
+
+
+@app.command()
+def check(
+    labs: Labs = None,
+    update: Annotated[bool, Option("--update", help="Record the course as it is now.")] = False,
+) -> None:
+    """Compare the results, text and figures with those recorded in snapshots/.
+
+    Exits with 1 and lists the differences if there are any.
+
+    \b
+    Examples:
+      labsheet check --update
+      labsheet check
+    """
+    from .snapshots.check import check
+
+    _say(check(find_course(Path.cwd()), labs or [], update, Progress()))
+
+
+@app.command()
+def new(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The course's folder.")],
+    empty: Annotated[bool, Option("--empty", help="Leave out the three labs.")] = False,
+) -> None:
+    """Start a course that holds three labs on classification.
+
+    It never overwrites a file.
+
+    \b
+    Examples:
+      labsheet new "Statistics 2"
+      labsheet new regression --empty
+    """
+    from .scaffold.new import new_course
+
+    _say(new_course(folder, empty))
+
+
+@app.command()
+def add(
+    name: Annotated[str, Argument(metavar="NAME", help="Names the lab's files and its address.")],
+    data: Annotated[
+        Path | None, Option(metavar="FILE", help="A CSV, TSV, xlsx, rds or rda table.")
+    ] = None,
+    response: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column to predict; it has two classes.")
+    ] = None,
+    event: Annotated[
+        str | None, Option(metavar="VALUE", help="The class whose probability is modelled.")
+    ] = None,
+    predictor: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Use only these columns. Repeatable.")
+    ] = None,
+    category: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Numbers that are codes. Repeatable.")
+    ] = None,
+    number: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Treat as numbers. Repeatable.")
+    ] = None,
+    title: Annotated[str | None, Option(help="The worksheet's title.")] = None,
+) -> None:
+    """Add a small lab to start from, or a finished one on your own data.
+
+    \b
+    Examples:
+      labsheet add regression --title "Simple linear regression"
+      labsheet add loans --data loans.xlsx --response default
+      labsheet add heart --data heart.csv --response chd --event yes --category ward
+    """
+    from .scaffold.add import add_lab
+
+    lines = add_lab(
+        find_course(Path.cwd()),
+        name,
+        title=title,
+        data=data,
+        response=response,
+        event=event,
+        predictors=predictor or [],
+        categories=category or [],
+        numbers=number or [],
+    )
+    _say(lines)
+
+
+@app.command()
+def class_set(
+    lab: Annotated[str, Argument(metavar="LAB", help="The lab to make versions of.")],
+    roster: Annotated[
+        Path, Option(metavar="FILE", help="The class list, from Moodle, Canvas or Excel.")
+    ],
+    with_solutions: Annotated[
+        bool, Option("--with-solutions", help="Also print each student's solutions.")
+    ] = False,
+    id_column: Annotated[
+        str | None, Option(metavar="COLUMN", help="The students' ids, if not found by its name.")
+    ] = None,
+    name_column: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Their names, likewise. Repeatable.")
+    ] = None,
+) -> None:
+    """Give each student a version of a lab, and make the answer key.
+
+    Everything goes to _instructor/class-sets/LAB/. Run it again after an interruption or a late
+    enrolment: finished students are kept, and nobody's version changes.
+
+    \b
+    Examples:
+      labsheet class-set weekly --roster participants.csv
+      labsheet class-set credit --roster class.xlsx --id-column Matric --with-solutions
+    """
+    from .classes.class_set import class_set
+    from .classes.roster import read_roster
+
+    root = find_course(Path.cwd())
+    students, found = read_roster(roster, id_column, name_column or [])
+    _say([found])
+    _say(class_set(root, lab, students, with_solutions, Progress()))
+
+
+@app.command()
+def publish(
+    remote: Annotated[str, Option(help="The git remote, by name or address.")] = "origin",
+    solutions: Solutions = None,
+) -> None:
+    """Build and audit the course, then push _site/ to the gh-pages branch.
+
+    Your working tree and other branches are not touched.
+
+    \b
+    Examples:
+      labsheet publish
+      labsheet publish --remote university --solutions hidden
+    """
+    from .publish import publish
+
+    _say(publish(find_course(Path.cwd()), remote, solutions, Progress()))
+
+
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line, file=sys.stderr if line.startswith("warning:") else sys.stdout, flush=True)
+
+
+def main() -> None:
+    try:
+        app(prog_name="labsheet")
+    except CourseError as fault:
+        sys.exit("\n" + "\n\n".join(f"error: {problem}" for problem in fault.problems))
+    except OSError as fault:
+        place = f"{fault.filename}: " if fault.filename else ""
+        sys.exit(f"error: {place}{fault.strerror or fault}. Mend that and run the command again.")

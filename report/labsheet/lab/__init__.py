@@ -1,0 +1,1 @@
+"""Running a lab script and keeping what it produced."""

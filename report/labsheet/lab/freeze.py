@@ -1,0 +1,97 @@
+"""Turning a lab's variables into values that can be kept."""
+
+import dataclasses
+import numbers
+from collections.abc import Mapping
+from datetime import date, datetime, time
+from decimal import Decimal
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .values import Items, Omitted, Record
+
+MOST_CELLS = 5_000
+MOST_DEPTH = 8
+
+
+def freeze(value: Any, depth: int = 0) -> Any:
+    if value is None or value is pd.NA or value is pd.NaT:
+        return None
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, np.datetime64 | datetime):
+        moment = datetime.fromisoformat(pd.Timestamp(value).isoformat())
+        return moment.date() if moment.time() == time() else moment
+    if isinstance(value, str | np.timedelta64 | pd.Timedelta | pd.Interval | pd.Period):
+        return str(value)
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real | Decimal):
+        return float(value)
+    if isinstance(value, date):
+        return value
+    if isinstance(value, PurePath) and not value.is_absolute():
+        return value.as_posix()
+    if depth < MOST_DEPTH and not isinstance(value, type):
+        return _freeze_parts(value, depth + 1)
+    return _omitted(value)
+
+
+def _freeze_parts(value: Any, depth: int) -> Any:
+    arrays = np.ndarray | pd.Index | pd.api.extensions.ExtensionArray
+    if isinstance(value, arrays | pd.Series | pd.DataFrame):
+        cells = value.size
+    elif isinstance(value, list | tuple | set | frozenset | range | Mapping):
+        cells = len(value)
+    elif dataclasses.is_dataclass(value):
+        return Record((name, _attribute(value, name, depth)) for name in _public_names(value))
+    else:
+        return _omitted(value)
+    if cells > MOST_CELLS:
+        return Omitted(f"a {type(value).__name__} of more than {MOST_CELLS:,} cells")
+
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        return freeze(value[()], depth)
+    if isinstance(value, pd.Series) and _is_list(value.index):
+        return Items(freeze(item, depth) for item in value)
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, pd.Series | pd.DataFrame | Mapping):
+        return Record((_key(key, depth), freeze(item, depth)) for key, item in value.items())
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    return Items(freeze(item, depth) for item in value)
+
+
+def _is_list(index: pd.Index) -> bool:
+    """Whether the labels say nothing: positions that nobody named, or labels that repeat."""
+    if isinstance(index, pd.RangeIndex) and index.name is None:
+        return bool(index.start == 0 and index.step == 1)
+    return not index.is_unique
+
+
+def _key(key: Any, depth: int) -> Any:
+    frozen = freeze(key, depth)
+    return str(key) if isinstance(frozen, Omitted | Record) else frozen
+
+
+def _public_names(value: Any) -> list[str]:
+    names = [field.name for field in dataclasses.fields(value)]
+    kind = type(value)
+    names += [n for n in dir(kind) if isinstance(getattr(kind, n, 0), property | cached_property)]
+    return [name for name in names if not name.startswith("_")]
+
+
+def _attribute(value: Any, name: str, depth: int) -> Any:
+    try:
+        return freeze(getattr(value, name), depth)
+    except Exception as fault:  # The lab never asked for this property, so it must not fail on it.
+        return Omitted(f"a property that raised {type(fault).__name__}")
+
+
+def _omitted(value: Any) -> Omitted:
+    return Omitted(f"an object of type {type(value).__name__}")

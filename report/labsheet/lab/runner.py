@@ -1,0 +1,97 @@
+"""A lab's results: from the cache while nothing they depend on has changed, else from a run."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .. import workers
+from ..cache import Cache
+from ..errors import error
+from ..fingerprints import digest, libraries, path_state, toolkit, unchanged
+from ..layout import SETTINGS, read_source, script_of
+from .results import Results
+from .script import Source, split_script, with_parameters
+
+# Libraries that are slow to import and safe to fork, for the workers' server to import once.
+_SHARED = ("statsmodels", "sklearn", "scipy", "seaborn")
+
+
+@dataclass(frozen=True)
+class Run:
+    results: Results
+    stored: bytes  # The results as JSON.
+    files: dict[str, str]  # The state of each path that the lab used, its script included.
+    libraries: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Lab:
+    """A script with its parameters filled in, ready to run in `folder`."""
+
+    folder: Path
+    name: str
+    sources: list[Source]
+    script_state: str
+    time_limit: float
+
+    @classmethod
+    def read(
+        cls, folder: Path, name: str, parameters: Mapping[str, object], time_limit: float
+    ) -> "Lab":
+        file = script_of(name)
+        state = path_state(folder / file)
+        sources = with_parameters(split_script(read_source(folder, file), file), parameters, file)
+        return cls(folder, name, sources, state, time_limit)
+
+    def imports(self) -> list[str]:
+        """What the workers' server should import for this lab."""
+        text = "\n".join(source.text for source in self.sources)
+        named = re.findall(r"^(?:import|from) ([\w.]+)", text, re.MULTILINE)
+        shared = [module for module in named if module.partition(".")[0] in _SHARED]
+        plots = ["matplotlib.pyplot"] if re.search("plot|seaborn", text) else []
+        formulas = ["formulaic"] if "labstats" in text else []
+        return ["labsheet.lab.execute", "labsheet.lab.backend", *plots, *formulas, *shared]
+
+    def cached(self, cache: Cache) -> Run | None:
+        if entry := cache.get(self._key()):
+            used = json.loads(entry["used"])
+            same_libraries = used["libraries"].items() <= libraries().items()
+            if same_libraries and unchanged(self.folder, used["files"]):
+                return self._run(entry["results"], used)
+        return None
+
+    def run(self, cache: Cache | None = None) -> Run:
+        try:
+            used = workers.run(
+                _execute, self.folder, self.name, self.sources, seconds=self.time_limit
+            )
+        except workers.WorkerLostError as lost:
+            step, line = lost.note or ("", None)
+            if lost.exit_code is None:
+                message = (
+                    f"The lab was still in step `{step}` at its time limit of {self.time_limit:g} "
+                    f"seconds. If it needs longer, raise `time-limit` in {SETTINGS}."
+                )
+            else:
+                message = f"Python stopped in step `{step}`, with exit code {lost.exit_code}."
+            raise error(message, script_of(self.name), line) from None
+        stored = used.pop("results").encode()
+        if cache:
+            cache.put(self._key(), {"results": stored, "used": json.dumps(used).encode()})
+        return self._run(stored, used)
+
+    def _run(self, stored: bytes, used: dict[str, Any]) -> Run:
+        files = {**used["files"], script_of(self.name): self.script_state}
+        return Run(Results.from_json(stored), stored, files, used["libraries"])
+
+    def _key(self) -> str:
+        return digest("lab", toolkit("lab"), self.name, repr(self.sources))
+
+
+def _execute(folder: Path, lab: str, sources: list[Source]) -> dict[str, Any]:
+    from .execute import execute  # Here, so that only the worker pays for pandas.
+
+    return execute(folder, lab, sources)

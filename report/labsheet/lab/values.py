@@ -1,0 +1,94 @@
+"""The immutable values that templates read, and their form in JSON."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+
+class Record(Mapping[Any, Any]):
+    """A result, dictionary, Series or DataFrame, frozen."""
+
+    def __init__(self, pairs: Iterable[tuple[Any, Any]] = ()) -> None:
+        self._fields = dict(pairs)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._fields[key]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._fields)
+
+    def __len__(self) -> int:
+        return len(self._fields)
+
+    def __repr__(self) -> str:
+        return repr(self._fields)
+
+
+class Items(tuple[Any, ...]):
+    """A frozen list, equal to the lists that an author writes in a claim."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list | tuple) and tuple(self) == tuple(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = tuple.__hash__
+
+    def __getitem__(self, index: Any) -> Any:
+        part = super().__getitem__(index)
+        return Items(part) if isinstance(index, slice) else part
+
+    def __add__(self, other: Iterable[Any]) -> "Items":
+        return Items((*self, *other))
+
+    def __radd__(self, other: Iterable[Any]) -> "Items":
+        return Items((*other, *self))
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
+@dataclass(frozen=True)
+class Omitted:
+    """Stands for a value that was not kept, so that using it can say why."""
+
+    what: str
+
+
+def to_json(value: Any) -> Any:
+    """Plain JSON where that is faithful, and a one-key `$` object where it is not."""
+    if isinstance(value, Record):
+        if all(isinstance(key, str) and not key.startswith("$") for key in value):
+            return {key: to_json(item) for key, item in value.items()}
+        return {"$pairs": [[to_json(key), to_json(item)] for key, item in value.items()]}
+    if isinstance(value, tuple):
+        return list(map(to_json, value))
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"$float": repr(value)}
+    if isinstance(value, date):
+        return {f"${type(value).__name__}": value.isoformat()}
+    if isinstance(value, Omitted):
+        return {"$omitted": value.what}
+    return value
+
+
+def from_json(tree: Any) -> Any:
+    match tree:
+        case list():
+            return Items(map(from_json, tree))
+        case {"$pairs": pairs}:
+            return Record((from_json(key), from_json(item)) for key, item in pairs)
+        case {"$float": text}:
+            return float(text)
+        case {"$date": text}:
+            return date.fromisoformat(text)
+        case {"$datetime": text}:
+            return datetime.fromisoformat(text)
+        case {"$omitted": what}:
+            return Omitted(what)
+        case dict():
+            return Record((key, from_json(item)) for key, item in tree.items())
+    return tree

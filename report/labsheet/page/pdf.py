@@ -1,0 +1,84 @@
+"""Printing a sheet with WeasyPrint, as a tagged PDF."""
+
+import contextlib
+import io
+import mimetypes
+import sys
+from typing import Any
+from urllib.parse import unquote
+
+from .. import tools
+from ..cache import Cache, Files
+from ..errors import error, stop_on
+from ..quarto.project import find_file
+from .paper import paper
+from .sheet import Sheet
+from .styles import style_sheet
+from .web import logo_address
+
+try:
+    with contextlib.redirect_stdout(io.StringIO()):  # It prints its own, longer advice.
+        import weasyprint
+except OSError:
+    weasyprint = None
+
+_BASE = "file:///sheet/"  # Only a stem for relative addresses: the fetcher never opens it.
+_INSTALL_PANGO = {
+    "darwin": "brew install pango",
+    "win32": "winget install MSYS2.MSYS2 && C:\\msys64\\usr\\bin\\pacman -S mingw-w64-x86_64-pango",
+}.get(
+    sys.platform,
+    "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+    "    (on Fedora: sudo dnf install pango)",
+)
+
+
+def pdf(sheet: Sheet, cache: Cache, solutions: bool, student: str = "") -> bytes:
+    if weasyprint is None:
+        raise error(
+            f"Printing needs the Pango library, which is missing. Install it with\n"
+            f"    {_INSTALL_PANGO}\nMeanwhile, `labsheet build --to html` builds the site."
+        )
+    from weasyprint.text.fonts import FontConfiguration
+
+    printed = paper(sheet, cache, solutions, student)
+    files = sheet.figures() | {name: f.svg.encode() for name, f in printed.formulas.items()}
+    fetcher, missing = _fetcher(sheet, files)
+    fonts = FontConfiguration()
+    style = weasyprint.CSS(
+        string=style_sheet(sheet.root, sheet.settings, "print.css"),
+        base_url=_BASE,
+        url_fetcher=fetcher,
+        font_config=fonts,
+    )
+    source = weasyprint.HTML(string=printed.html, base_url=_BASE, url_fetcher=fetcher)
+    made: bytes = source.write_pdf(
+        stylesheets=[style], font_config=fonts, pdf_variant="pdf/ua-1", pdf_identifier=True
+    )
+    stop_on(sheet.problem(name, f"There is no file {name} to print.") for name in missing)
+    return made
+
+
+def _fetcher(sheet: Sheet, files: Files) -> tuple[Any, list[str]]:
+    """Serves the sheet's own pictures and fonts, and never the network."""
+    from weasyprint.urls import URLFetcher, URLFetcherResponse
+
+    paths = dict(tools.fonts())
+    if sheet.settings.logo:
+        paths[logo_address(sheet.settings.logo)] = sheet.root / sheet.settings.logo
+    missing: list[str] = []
+
+    class Fetcher(URLFetcher):  # type: ignore[misc]
+        def fetch(self, url: str, headers: Any = None) -> Any:
+            if url.startswith("data:"):
+                return super().fetch(url, headers)
+            name = unquote(url.removeprefix(_BASE)).removeprefix("./")
+            if name not in files:
+                if not (path := paths.get(name) or find_file(sheet.root, name)):
+                    missing.append(name)
+                    raise FileNotFoundError(name)
+                files[name] = path.read_bytes()
+            kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+            return URLFetcherResponse(url, files[name], {"Content-Type": kind})
+
+    return Fetcher(), missing

@@ -1,0 +1,1 @@
+"""All that labsheet knows of Quarto: its settings, its process and its markup."""

@@ -1,0 +1,78 @@
+"""One `quarto render`, in a folder of its own, started before its pages are known."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from .. import tools
+from ..cache import Files, write_tree
+from ..fingerprints import files_under
+
+# Quarto spends half of a small render on starting up. This pre-render script holds it at that point
+# until a line arrives on its input; Quarto then reads the project afresh. If labsheet dies first,
+# the input closes and Quarto gives up.
+_WAIT = "import sys; sys.exit(not sys.stdin.readline())"
+
+
+class RenderError(Exception):
+    """Holds what Quarto said."""
+
+
+class Process:
+    def __init__(self) -> None:
+        command, _, needed = tools.quarto()
+        self._folder = Path(tempfile.mkdtemp(prefix="labsheet-")).resolve()
+        self._configure({}, ["!**"])
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("QUARTO_PROJECT", "QUARTO_PROFILE"))
+        }
+        with (self._folder / ".log").open("wb") as log:
+            self._process = subprocess.Popen(
+                [command, "render"],
+                cwd=self._folder,
+                env={**inherited, **needed, "NO_COLOR": "1"},
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+            )
+
+    def render(self, config: dict[str, Any], files: Files, pages: list[str]) -> Files:
+        """Everything that Quarto makes of `pages`, which are among `files`."""
+        try:
+            write_tree(self._folder, files)
+            self._configure(config, pages)
+            self._process.communicate(b"go\n")
+            if self._process.returncode:
+                raise RenderError(self._complaint())
+            site = self._folder / "_site"
+            return {p.relative_to(site).as_posix(): p.read_bytes() for p in files_under(site)}
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        if self._process.stdin:
+            self._process.stdin.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _configure(self, config: dict[str, Any], pages: list[str]) -> None:
+        wait = f'"{Path(sys.executable).as_posix()}" -S -c "{_WAIT}"'
+        project = {"type": "website", "output-dir": "_site", "render": pages, "pre-render": wait}
+        draft = self._folder / ".draft"
+        draft.write_text(
+            json.dumps({**config, "project": project}, indent=1, ensure_ascii=False), "utf-8"
+        )
+        draft.replace(self._folder / "_quarto.yml")  # Quarto may be reading it just now.
+
+    def _complaint(self) -> str:
+        log = (self._folder / ".log").read_text(encoding="utf-8", errors="replace")
+        log = re.sub(r"\x1b\[[0-9;]*m", "", log).replace(f"{self._folder}{os.sep}", "")
+        log = log[max(log.find("ERROR"), 0) :]
+        return re.split(r"Stack trace:|stack traceback:|\n\s+at ", log)[0].strip()

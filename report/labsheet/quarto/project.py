@@ -1,0 +1,137 @@
+"""The project that Quarto is given: the course's settings over ours, and the files they name."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..cache import Files
+from ..fingerprints import PACKAGE, bytes_state, digest, files_under, path_state
+from ..layout import TEMPLATES
+from ..settings import Course
+
+# Stand-ins for the course's own words, which must stay text and so are filled in afterwards.
+SITE_TITLE = "ZsiteZ"
+NAVIGATION = "ZnavigationZ"
+
+# What Quarto reads unasked, if it is there.
+IMPLICIT = ("_extensions", "_brand.yml", "_variables.yml", "_language.yml")
+
+_READ_BY_QUARTO = re.compile(
+    r"[\w./-]+\.(?:bib|bibtex|ris|csl|json|ya?ml|s?css|lua|html|q?md|js|theme|xml|tex)\b"
+)
+
+_DEFAULTS: dict[str, Any] = {
+    "website": {
+        "title": SITE_TITLE,
+        "search": {"location": "navbar", "type": "overlay"},
+        "navbar": {"search": True, "collapse": False},
+        "sidebar": {"style": "docked", "contents": [{"text": NAVIGATION, "href": "index.html"}]},
+        "bread-crumbs": False,
+    },
+    "format": {
+        "html": {
+            "theme": {"light": ["default", "light.scss"], "dark": ["default", "dark.scss"]},
+            "respect-user-color-scheme": True,
+            "toc": True,
+            "toc-title": "Contents",
+            "number-sections": True,
+            "link-citations": True,
+            "grid": {"sidebar-width": "240px", "body-width": "820px", "margin-width": "240px"},
+        }
+    },
+}
+
+# No setting may bring these back: each would run code, publish a source or reach the network.
+_FIXED: dict[str, Any] = {
+    "engine": "markdown",
+    "execute": {"enabled": False},
+    "format": {
+        "html": {
+            "code-tools": False,
+            "code-copy": False,
+            "keep-source": False,
+            "embed-resources": False,
+            "strip-comments": True,
+            "html-math-method": {"method": "mathjax", "url": "unused"},
+        }
+    },
+}
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    config: dict[str, Any]
+    files: Files  # By their names in the staging folder.
+    inputs: dict[str, str]  # Their states, by their names in the course.
+
+    @classmethod
+    def of(cls, course: Course) -> "Project":
+        own = {key: value for key, value in course.quarto.items() if key != "project"}
+        formats = own.pop("format", None)
+        html = formats.get("html") if isinstance(formats, dict) else None
+        html = html if isinstance(html, dict) else {}
+        # Quarto lets an option stand at the top or under the format; ours must yield to both.
+        top = {key: own[key] for key in _DEFAULTS["format"]["html"] if key in own}
+        config = _merge(_merge(_DEFAULTS, {**own, "format": {"html": top | html}}), _FIXED)
+        config = json.loads(json.dumps(config, default=str))
+        named = dict(named_files(course.root, "\n".join(_strings(config))))
+        for name in IMPLICIT:
+            for path in [course.root / name, *files_under(course.root / name)]:
+                if path.is_file():
+                    named[path.relative_to(course.root).as_posix()] = path
+        files = {
+            name: (PACKAGE / "theme" / name).read_bytes() for name in ("light.scss", "dark.scss")
+        }
+        own_files, inputs = read_named(course.root, named)
+        implicit = {name: path_state(course.root / name) for name in IMPLICIT}
+        return cls(course.root, config, files | own_files, implicit | inputs)
+
+    @property
+    def key(self) -> str:
+        return digest(json.dumps(self.config), *self.files, *self.files.values())
+
+
+def find_file(root: Path, name: str) -> Path | None:
+    """A file that a page names, in the course folder or beside the templates."""
+    if not (Path(name).is_absolute() or ".." in Path(name).parts):
+        for path in (root / name, root / TEMPLATES / name):
+            if len(name) < 250 and path.is_file():
+                return path
+    return None
+
+
+def named_files(root: Path, text: str, seen: tuple[str, ...] = ()) -> Iterator[tuple[str, Path]]:
+    """The bibliographies, styles, filters and includes that `text` names."""
+    quoted = [line.partition(": ")[2].strip("\"' ") or line for line in text.split("\n")]
+    spaced = [name for name in quoted if " " in name and _READ_BY_QUARTO.search(name[-12:])]
+    for name in dict.fromkeys([*_READ_BY_QUARTO.findall(text), *spaced]):
+        if name not in seen and name != "_quarto.yml" and (path := find_file(root, name)):
+            yield name, path
+            if path.suffix in (".qmd", ".md", ".scss"):
+                inner = path.read_text(encoding="utf-8", errors="replace")
+                yield from named_files(root, inner, (*seen, name))
+
+
+def read_named(root: Path, paths: dict[str, Path]) -> tuple[Files, dict[str, str]]:
+    """The files' bytes by the names given, and their states by their names in the course."""
+    files = {name: path.read_bytes() for name, path in paths.items()}
+    states = {paths[name].relative_to(root).as_posix(): bytes_state(files[name]) for name in files}
+    return files, states
+
+
+def _strings(tree: Any) -> Iterator[str]:
+    if isinstance(tree, str):
+        yield tree
+    elif isinstance(tree, dict | list):
+        for item in tree.values() if isinstance(tree, dict) else tree:
+            yield from _strings(item)
+
+
+def _merge(base: Any, over: Any) -> Any:
+    if isinstance(base, dict) and isinstance(over, dict):
+        return {**base, **{key: _merge(base.get(key), value) for key, value in over.items()}}
+    return over

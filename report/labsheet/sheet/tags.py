@@ -1,0 +1,53 @@
+"""The syntax of the worksheet's constructs. What they write is in `writer`."""
+
+import re
+from typing import Any
+
+from jinja2 import nodes
+from jinja2.ext import Extension
+from jinja2.parser import Parser
+
+from .expressions import paths_in
+
+WITH_BODY = {"figure", "exercise", "solution", "hint", "claim"}
+ALONE = {"step", "check"}
+
+_OWN_LINE = re.compile(r"^[ \t]*(<%(?:(?!%>)(?s:.))*?|<#(?:(?!#>)(?s:.))*?)(-?[%#]>)[ \t]*\n", re.M)
+
+
+class Tags(Extension):
+    tags = WITH_BODY | ALONE
+    writer: Any
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        # A tag alone on its line takes the line break with it. Jinja's own trim_blocks would also
+        # join the words around a tag that merely ends a line.
+        return _OWN_LINE.sub(r"\1\n\2", source)
+
+    def parse(self, parser: Parser) -> nodes.Node:
+        token = next(parser.stream)
+        tag, line = token.value, token.lineno
+        arguments: list[nodes.Expr] = []
+        options: list[nodes.Keyword] = []
+        while parser.stream.current.type != "block_end":
+            if arguments or options:
+                parser.stream.expect("comma")
+            if parser.stream.look().type == "assign":
+                key = parser.stream.expect("name").value
+                parser.stream.expect("assign")
+                options.append(nodes.Keyword(key, parser.parse_expression(), lineno=line))
+            else:
+                arguments.append(parser.parse_expression())
+        if tag == "claim" and len(arguments) == 1:
+            arguments += [nodes.Const(paths_in(arguments[0])), nodes.DerivedContextReference()]
+        place = nodes.Const((parser.filename, line))
+        call = self.call_method(
+            "write", [nodes.Const(tag), place, *arguments], options, lineno=line
+        )
+        if tag in ALONE:
+            return nodes.Output([call], lineno=line)
+        body = parser.parse_statements((f"name:end{tag}",), drop_needle=True)
+        return nodes.CallBlock(call, [], [], body, lineno=line)
+
+    def write(self, construct: str, *arguments: Any, **options: Any) -> Any:
+        return getattr(self.writer, construct)(*arguments, **options)
