@@ -160,7 +160,7 @@ def _paired(
 ) -> tuple[Floats, Floats]:
     if isinstance(probability, Real):
         probability = np.full(np.size(observed), probability)
-    classes, scores = complete(observed=observed, probability=probability)
+    classes, scores = complete({"observed": observed, "probability": probability})
     chance = numbers(scores, "probability", finite=False)
     if not any_score and (chance.min() < 0 or chance.max() > 1):
         raise DataError(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from .columns import orthonormal, scale
+from .columns import Flags, orthonormal, scale
 from .costs import Cost, CostFunction, as_cost, squared_error
 from .design import Design, Floats, Indices, build_design, read_only
 from .display import Displayed, Part
@@ -17,6 +17,7 @@ from .irls import Fit, fit_logistic, log_odds, probability
 from .logistic_model import fit_and_report, separating_terms
 from .newton import Likelihood
 from .rrandom import RRandom
+from .threads import on_one_thread
 from .validation import Split, frozen
 from .wording import aliased_note, dropped_note, figure, fold_names, separated_folds_note
 
@@ -70,6 +71,7 @@ class CrossValidatedCost(Displayed):
     """Folds without which the model has no finite estimate."""
     _fits: _FoldFits
 
+    @on_one_thread
     def with_cost(self, cost: CostFunction | None) -> "CrossValidatedCost":
         """The same folds and fits, judged by another cost."""
         return _judge(self._fits, as_cost(squared_error if cost is None else cost))
@@ -99,6 +101,7 @@ class CrossValidatedCost(Displayed):
         return parts
 
 
+@on_one_thread
 def cv_glm(
     formula: str,
     data: pd.DataFrame,
@@ -172,7 +175,7 @@ def _even_folds(n: int, wanted: int, seed: int) -> NDArray[np.int64]:
     return RRandom(seed).sample(np.tile(np.arange(1, k + 1), -(-n // k)), n)
 
 
-def _fit_folds(design: Design, y: Indices, split: Split, full: Fit) -> tuple[Floats, Any]:
+def _fit_folds(design: Design, y: Indices, split: Split, full: Fit) -> tuple[Floats, Flags]:
     """Each training set's coefficients, found together from the full fit; and which are regular."""
     k = len(split.labels)
     if full.separated_rows:

@@ -13,6 +13,7 @@ from .display import Displayed, Part
 from .errors import DataError, warn
 from .irls import log_odds, probability
 from .selection import MAX_MODELS, METHODS, Selection, first_minimum
+from .threads import on_one_thread
 from .validation import Split, frozen
 from .wording import aliased_note, dropped_note, figure, separated_folds_note
 
@@ -61,6 +62,7 @@ class CrossValidatedSubsets(Displayed):
         return parts
 
 
+@on_one_thread
 def cv_subsets(
     formula: str,
     data: pd.DataFrame,

@@ -10,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from .costs import exceeds, proportion
-from .design import Design, Floats, build_design
+from .design import Design, Floats, Indices, build_design
 from .display import Displayed, Part
 from .errors import DataError, listing, warn
 from .irls import Fit, fit_logistic, log_odds, probability, unit_deviances
+from .threads import on_one_thread
+from .vectors import labels
 from .wording import aliased_note, dropped_note, figure, p_value, shorten
 
 
@@ -111,8 +113,7 @@ class LogisticFit(Displayed):
         chance = self.predict(new)
         event = self.levels.index(self.event)
         codes = np.where(exceeds(chance.to_numpy(), proportion(cutoff, "cutoff")), event, 1 - event)
-        labels = pd.Series(self.levels, name=self.response).iloc[codes].set_axis(chance.index)
-        return labels.where(chance.notna().to_numpy())
+        return labels(np.where(chance.isna(), -1, codes), self.levels, chance.index, self.response)
 
     def _by_term(self, values: Floats, name: str) -> pd.Series:
         unknown = self._fit.aliased | self._fit.infinite
@@ -122,7 +123,7 @@ class LogisticFit(Displayed):
         rows = [
             ["aliased" if aliased else "not finite", "", "", ""]
             if np.isnan(estimate)
-            else [figure(estimate), figure(error), f"{z:.3f}", p_value(p)]
+            else [figure(estimate), figure(error), f"{z:z.3f}", p_value(p)]
             for (estimate, error, z, p), aliased in zip(
                 self.table.to_numpy(), self._fit.aliased, strict=True
             )
@@ -131,7 +132,7 @@ class LogisticFit(Displayed):
             rows, index=shorten(self.terms, 40), columns=["Estimate", "Std. error", "z", "p-value"]
         )
         residuals = pd.DataFrame(
-            [[f"{value:.4f}" for value in self.deviance_residual_quartiles]],
+            [[f"{value:z.4f}" for value in self.deviance_residual_quartiles]],
             index=[""],
             columns=["Min", "1st quartile", "Median", "3rd quartile", "Max"],
         )
@@ -152,6 +153,7 @@ class LogisticFit(Displayed):
         ]
 
 
+@on_one_thread
 def logistic(formula: str, data: pd.DataFrame, event: object = None) -> LogisticFit:
     """Fit a logistic regression, as R's `glm(formula, binomial, data)`.
 
@@ -186,7 +188,7 @@ def logistic(formula: str, data: pd.DataFrame, event: object = None) -> Logistic
     )
 
 
-def fit_and_report(design: Design, y: Any) -> tuple[Fit, tuple[str, ...], tuple[str, ...]]:
+def fit_and_report(design: Design, y: Indices) -> tuple[Fit, tuple[str, ...], tuple[str, ...]]:
     """Fit the whole design; warn of, and return, its aliased columns and separating terms."""
     if not design.matrix.any():
         raise DataError("The formula leaves nothing to estimate. For no predictors, write 'y ~ 1'.")
@@ -200,7 +202,7 @@ def fit_and_report(design: Design, y: Any) -> tuple[Fit, tuple[str, ...], tuple[
     return fit, aliased, separating
 
 
-def separating_terms(design: Design, matrix: Floats, y: Any, fit: Fit) -> tuple[str, ...]:
+def separating_terms(design: Design, matrix: Floats, y: Indices, fit: Fit) -> tuple[str, ...]:
     """The terms to blame: those that separate rows alone, if they account for all such rows."""
     if not fit.separated_rows:
         return ()
@@ -227,6 +229,6 @@ def separation_note(terms: Sequence[str], rows: int, n: int) -> str:
     )
 
 
-def _deviance_residuals(matrix: Floats, y: Any, fit: Fit) -> Floats:
+def _deviance_residuals(matrix: Floats, y: Indices, fit: Fit) -> Floats:
     fitted = probability(log_odds(matrix, fit.coefficients))
     return np.asarray((2 * y - 1) * np.sqrt(unit_deviances(y, fitted)))

@@ -13,6 +13,7 @@ from .display import Displayed, Part
 from .errors import DataError, listing, warn, whole_number
 from .search import TIE
 from .selection import MAX_MODELS, METHODS, Selection, choice, first_minimum
+from .threads import on_one_thread
 from .wording import aliased_note, dropped_note, shorten
 
 _LIST_WIDTH = 44
@@ -94,6 +95,7 @@ class Subsets(Displayed):
         return parts
 
 
+@on_one_thread
 def best_subset(
     formula: str, data: pd.DataFrame, criterion: str = "aic", *, max_models: int = MAX_MODELS
 ) -> Subsets:
@@ -106,6 +108,7 @@ def best_subset(
     return _subsets(Selection(build_design(formula, data), criterion, "exact", max_models))
 
 
+@on_one_thread
 def stepwise(
     formula: str, data: pd.DataFrame, criterion: str = "aic", direction: str = "forward"
 ) -> Subsets:

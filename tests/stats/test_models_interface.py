@@ -16,6 +16,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import labstats
 from labstats import DataError, DataWarning
@@ -264,3 +265,11 @@ def test_the_models_load_no_heavy_library():
     )
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert run.stdout.strip() == ""
+
+
+def test_the_callers_thread_limit_is_restored_even_after_an_error():
+    with threadpool_limits(2, user_api="blas"):
+        before = threadpool_info()
+        with pytest.raises(DataError):
+            labstats.cv_glm("y ~ nothing", DATA)
+        assert threadpool_info() == before
