@@ -1,23 +1,23 @@
 """Classifiers on a held-out year: daily returns of the S&P 500, 2001 to 2005."""
 
+# NumPy types matrix products as Any, and casts would clutter the worksheet.
+# mypy: warn-return-any=False
+
 # %% setup
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from scipy.optimize import minimize
+from scipy.special import expit
 
 import labstats
-from labstats import plots
 
-plots.style()
+labstats.plots.style()
 
 # %% load
 smarket = labstats.read_table("data/smarket.csv")
 overview = labstats.summarise(smarket)
 overview
-
-# %% pairs
-plots.pairs(smarket, by="Direction")
-plt.show()
 
 # %% correlation
 correlation = smarket.corr(numeric_only=True)
@@ -25,17 +25,21 @@ correlation.round(3)
 
 # %% strong
 strong = labstats.correlated_pairs(smarket, above=0.5)
-strong.round(3)
+for first, second, r in strong.itertuples(index=False):
+    print(f"{first} and {second}: {r:.3f}")
 
 # %% volume
 first_rows = smarket.drop_duplicates("Year")
-fig, ax = plt.subplots(figsize=(6.3, 1.9))
+figure, ax = plt.subplots(figsize=(6.3, 1.6))
 ax.plot(smarket["Volume"], linewidth=0.6)
-ax.set_xticks(first_rows.index, first_rows["Year"])
+ax.set(xticks=first_rows.index, xticklabels=first_rows["Year"])
 ax.set(xlabel="Start of year", ylabel="Volume (billions)")
 plt.show()
 
-# %% data_facts
+# %% pairs
+labstats.plots.pairs(smarket, by="Direction").set_figheight(4.8)
+
+# %% data-facts
 days = len(smarket)
 class_counts = overview.counts["Direction"]
 share_up = class_counts["Up"] / days
@@ -57,20 +61,15 @@ print(f"{leader}: estimate {full.estimate[leader]:.6f}, p = {p_values[leader]:.7
 odds_ratio = np.exp(full.estimate["Lag1"])
 margin = 1.96 * full.std_error["Lag1"]
 odds_low, odds_high = np.exp(full.estimate["Lag1"] + np.array([-margin, margin]))
-print(
-    f"Odds ratio {odds_ratio:.3f}, 95% interval {odds_low:.3f} to {odds_high:.3f}"
-)
-
-# %% probabilities
-fitted = full.predict()
-print(f"Probability that Direction is {full.event}:")
-print(fitted.head(10).to_numpy().round(4))
+print(f"Odds ratio {odds_ratio:.3f}, from {odds_low:.3f} to {odds_high:.3f}")
 
 # %% training
+fitted = full.predict()
+print(f"P({full.event}):", fitted.head(10).to_numpy().round(3))
 full_matrix = labstats.confusion(smarket["Direction"], full.classify())
 full_matrix
 
-# %% full_facts
+# %% full-facts
 significant = list(p_values.index[p_values < 0.05])
 fitted_range = fitted.min(), fitted.max()
 full_auc = labstats.roc(smarket["Direction"], fitted).auc
@@ -80,8 +79,7 @@ train = smarket[smarket["Year"] < 2005]
 test = smarket[smarket["Year"] == 2005]
 observed = test["Direction"]
 baseline = (observed == "Up").mean()
-print(f"{len(train)} training days and {len(test)} test days")
-print(f"Accuracy of 'always Up' on the test days: {baseline:.4f}")
+print(f"{len(train)} days to train, {len(test)} to test; baseline {baseline:.4f}")
 
 # %% six
 six = labstats.logistic(six_predictors, train)
@@ -95,8 +93,8 @@ two_matrix = labstats.confusion(observed, two.classify(test))
 two_matrix
 
 # %% predictive
-print(f"Precision:                 {two_matrix.precision:.4f}")
-print(f"Negative predictive value: {two_matrix.negative_predictive_value:.4f}")
+precision, npv = two_matrix.precision, two_matrix.negative_predictive_value
+print(f"Precision {precision:.4f}, negative predictive value {npv:.4f}")
 
 # %% rates
 (true_down, false_up), (false_down, true_up) = two_matrix.counts
@@ -107,15 +105,15 @@ print(f"Sensitivity {sensitivity:.4f}, specificity {specificity:.4f}")
 # %% roc
 six_roc = labstats.roc(observed, six.predict(test))
 two_roc = labstats.roc(observed, two.predict(test))
-plots.roc_curves({"Six predictors": six_roc, "Lag1 and Lag2": two_roc})
-plt.show()
+figure = labstats.plots.roc_curves({"Six predictors": six_roc, "Two lags": two_roc})
+figure.set_size_inches(5.4, 2.8)
 
-# %% new_days
+# %% new-days
 new_days = pd.DataFrame({"Lag1": [1.2, 1.5], "Lag2": [1.1, -0.8]})
 new_days["P(Up)"] = two.predict(new_days)
 new_days
 
-# %% test_facts
+# %% test-facts
 test_days = len(test)
 test_ups = int((observed == "Up").sum())
 accuracy_error = np.sqrt(0.25 / test_days)
@@ -128,53 +126,45 @@ two_probabilities = two.predict(test).to_numpy()
 auc_error = np.sqrt((test_days + 1) / (12 * test_ups * (test_days - test_ups)))
 
 # %% likelihood
-from scipy.special import expit
-
 X = np.column_stack([np.ones(len(smarket)), smarket["Lag1"], smarket["Lag2"]])
 y = (smarket["Direction"] == "Up").to_numpy(dtype=float)
 
 
-def negative_loglik(beta: np.ndarray) -> float:
+def minus_loglik(beta: np.ndarray) -> float:
     eta = X @ beta
     return float(np.sum(np.logaddexp(0, eta) - y * eta))
 
 
 def gradient(beta: np.ndarray) -> np.ndarray:
-    return np.asarray(X.T @ (expit(X @ beta) - y))
+    return X.T @ (expit(X @ beta) - y)
 
 
 def hessian(beta: np.ndarray) -> np.ndarray:
-    p = expit(X @ beta)
-    return np.asarray((X.T * p * (1 - p)) @ X)
+    pi = expit(X @ beta)
+    return (X.T * pi * (1 - pi)) @ X
 
 
 # %% minimise
-from scipy.optimize import minimize
-
-start = np.array([1.0, 1.0, 1.0])
-simplex = minimize(negative_loglik, start, method="Nelder-Mead")
+start = np.ones(3)
+simplex = minimize(minus_loglik, start, method="Nelder-Mead")
 newton = minimize(
-    negative_loglik, start, method="trust-exact", jac=gradient, hess=hessian
+    minus_loglik, start, method="trust-exact", jac=gradient, hess=hessian
 )
-library = labstats.logistic(two_lags, smarket)
+print(f"Steps: simplex {simplex.nit}, Newton {newton.nit}")
 
-print(f"Iterations: simplex {simplex.nit}, Newton {newton.nit}")
-print(f"Minimum:    simplex {simplex.fun:.4f}, Newton {newton.fun:.4f}")
-estimates = pd.DataFrame(
-    {"Simplex": simplex.x, "Newton": newton.x, "labstats": library.estimate}
-)
+library = labstats.logistic(two_lags, smarket)
+found = {"Simplex": simplex.x, "Newton": newton.x, "labstats": library.estimate}
+estimates = pd.DataFrame(found)
 estimates.round(6)
 
-# %% minimise_facts
+# %% minimise-facts
 iterations = {"simplex": simplex.nit, "newton": newton.nit}
 minimum = newton.fun
 gaps = estimates.sub(library.estimate, axis="index").abs().max()
 
 # %% curvature
-covariance = np.linalg.inv(hessian(newton.x))
-errors = pd.DataFrame(
-    {"By hand": np.sqrt(np.diag(covariance)), "labstats": library.std_error}
-)
+by_hand = np.sqrt(np.diag(np.linalg.inv(hessian(newton.x))))
+errors = pd.DataFrame({"By hand": by_hand, "labstats": library.std_error})
 errors.round(5)
 
 # %% lda
@@ -183,26 +173,23 @@ lda
 
 # %% scores
 train_scores = lda.scores()["LD1"]
-plots.scores(train_scores, by=train["Direction"])
-plt.show()
+labstats.plots.scores(train_scores, by=train["Direction"]).set_figheight(2.4)
 
 # %% posteriors
 posterior = lda.predict(test)
 forecasts = posterior.join(lda.scores(test)).assign(Forecast=lda.classify(test))
-forecasts.head().round(4)
+forecasts.head(3).round(4)
 
-# %% lda_matrix
+# %% lda-matrix
 lda_matrix = labstats.confusion(observed, forecasts["Forecast"])
 lda_matrix
 
 # %% thresholds
 for threshold in (0.5, 0.9):
     reached = (posterior["Down"] >= threshold).sum()
-    print(
-        f"P(Down) >= {threshold} on {reached} days, below on {len(test) - reached}"
-    )
+    print(f"P(Down) >= {threshold}: {reached} days; below: {len(test) - reached}")
 
-# %% lda_facts
+# %% lda-facts
 score_means = train_scores.groupby(train["Direction"]).mean()
 score_gap = abs(score_means["Up"] - score_means["Down"])
 disagreements = (forecasts["Forecast"] != two.classify(test)).sum()
@@ -216,7 +203,7 @@ prior_log_odds = np.log(lda.prior["Down"] / lda.prior["Up"])
 needed = (m_down + m_up) / 2 + (np.log(9) - prior_log_odds) / (m_down - m_up)
 print(f"Largest P(Down) {surest:.4f}; score needed for 0.9: {needed:.1f}")
 
-# %% confident_facts
+# %% confident-facts
 extreme_score = train_scores.abs().max()
 
 # %% bins
@@ -225,32 +212,33 @@ print(f"{len(bins.counts)} bins from {bins.breaks[0]:g} to {bins.breaks[-1]:g}")
 bins.table.query("-0.4 < mid < 0.4").round(3)
 
 # %% shapes
-fig, axes = plt.subplots(2, 2, figsize=(6.3, 3.6), sharex=True, sharey=True)
+direction = smarket["Direction"]
+figure, axes = plt.subplots(2, 2, figsize=(6.3, 3.1), sharex=True, sharey=True)
 for (left, right), lag in zip(axes, ["Lag1", "Lag2"], strict=True):
-    plots.histograms(smarket[lag], by=smarket["Direction"], density=True, ax=left)
-    plots.densities(smarket[lag], by=smarket["Direction"], ax=right)
-plt.show()
+    labstats.plots.histograms(smarket[lag], by=direction, density=True, ax=left)
+    labstats.plots.densities(smarket[lag], by=direction, ax=right)
+for panel in axes.flat:
+    panel.get_legend().set_bbox_to_anchor((0.7, 1))
 
 # %% bandwidths
 bandwidths = smarket.groupby("Direction")["Lag1"].agg(labstats.bandwidth)
-print(
-    f"Bandwidth for Lag1: Down {bandwidths['Down']:.4f}, Up {bandwidths['Up']:.4f}"
-)
+print(f"Down {bandwidths['Down']:.4f}, Up {bandwidths['Up']:.4f}")
 
 # %% scatter
-plots.scatter(smarket["Lag2"], smarket["Lag1"], by=smarket["Direction"])
-plt.show()
+figure = labstats.plots.scatter(smarket["Lag2"], smarket["Lag1"], by=direction)
+figure.set_size_inches(4.8, 2.9)
 
 # %% joint
-plots.joint_histogram(smarket["Lag1"], smarket["Lag2"])
-plt.show()
+figure = labstats.plots.joint_histogram(smarket["Lag1"], smarket["Lag2"])
 
-# %% picture_facts
-bin_width = bins.breaks[1] - bins.breaks[0]
+# %% picture-facts
+from statistics import NormalDist
+
+bin_width = round(bins.breaks[1] - bins.breaks[0], 6)
 tallest_bin = bins.table.loc[bins.table["count"].idxmax()]
 _standardised = (smarket["Lag1"] - smarket["Lag1"].mean()) / smarket["Lag1"].std()
 far_out = (_standardised.abs() > 3).sum()
-far_out_if_normal = 0.0026998 * days
+far_out_if_normal = 2 * NormalDist().cdf(-3) * days
 
 # %% independence
 large = smarket[["Lag1", "Lag2"]].abs() > 1.5
@@ -260,13 +248,13 @@ print(f"Both large on {both_large} days; independence would give {expected:.1f}"
 
 # %% qda
 qda = labstats.qda(two_lags, train)
-qda
+qda.means.round(4)
 
-# %% qda_matrix
+# %% qda-matrix
 qda_matrix = labstats.confusion(observed, qda.classify(test))
 qda_matrix
 
-# %% qda_facts
+# %% qda-facts
 qda_posterior = qda.predict(test)
 qda_range = qda_posterior["Up"].min(), qda_posterior["Up"].max()
 qda_gain = qda_matrix.correct - test_ups
@@ -287,7 +275,7 @@ for year in range(2002, 2006):
     by_year.loc[year] = [(actual == forecast).mean(), (actual == "Up").mean()]
 by_year.round(3)
 
-# %% years_facts
+# %% years-facts
 years_ahead = list(by_year.index[by_year["QDA"] > by_year["Always Up"]])
 years_below_half = list(by_year.index[by_year["QDA"] < 0.5])
 yearly_mean = by_year.mean()
@@ -295,22 +283,22 @@ yearly_mean = by_year.mean()
 # %% parameters
 seed = 1
 
-# %% one_neighbour
+# %% one-neighbour
 stream = labstats.RRandom(seed)
 one = labstats.knn(two_lags, train, test, k=1, random=stream)
 one_matrix = labstats.confusion(observed, one.predicted)
 one_matrix
 
-# %% three_neighbours
+# %% three-neighbours
 three = labstats.knn(two_lags, train, test, k=3, random=stream)
 three_matrix = labstats.confusion(observed, three.predicted)
 print(f"Tied distances: {three.tied_distances}; tied votes: {three.tied_votes}")
 three_matrix
 
-# %% choose_k
+# %% choose-k
 early, late = train[train["Year"] < 2004], train[train["Year"] == 2004]
 validation = {}
-for k in (1, 3, 5, 11, 25, 51, 101):
+for k in (1, 3, 5, 11, 25, 51, 75):
     votes = labstats.knn(two_lags, early, late, k=k, random=seed)
     validation[k] = (votes.predicted == late["Direction"]).mean()
 
@@ -318,7 +306,24 @@ best_k = pd.Series(validation).idxmax()
 tuned = labstats.knn(two_lags, train, test, k=best_k, random=seed)
 tuned_accuracy = (tuned.predicted == observed).mean()
 print(f"k = {best_k} has accuracy {tuned_accuracy:.4f} in 2005")
-pd.DataFrame(validation, index=["Accuracy in 2004"]).round(3)
+pd.DataFrame(validation, index=["Accuracy in 2004"]).map("{:.3f}".format)
+
+# %% regions
+ticks = np.linspace(-3, 3, 81)
+lag1, lag2 = np.meshgrid(ticks, ticks)
+grid = pd.DataFrame({"Lag1": lag1.ravel(), "Lag2": lag2.ravel()})
+rules = {
+    "LDA": lda.classify(grid),
+    "QDA": qda.classify(grid),
+    "Three neighbours": labstats.knn(two_lags, train, grid, k=3).predicted,
+}
+figure, axes = plt.subplots(1, 3, figsize=(6.3, 2.2), sharey=True)
+for panel, (name, says) in zip(axes, rules.items(), strict=True):
+    down = (says == "Down").to_numpy(dtype=float).reshape(lag1.shape)
+    panel.contourf(lag1, lag2, down, levels=[0.5, 1.5], colors=["#7fb2d6"])
+    panel.set(title=name, xlabel="Lag1")
+axes[0].set_ylabel("Lag2")
+plt.show()
 
 # %% league
 _correct = pd.Series(
@@ -341,7 +346,7 @@ league = pd.DataFrame(
 )
 league
 
-# %% league_facts
+# %% league-facts
 _gains = league["Days gained on always Up"].drop("Always Up")
 above_baseline = (_gains > 0).sum()
 best_gain = _gains.max()
