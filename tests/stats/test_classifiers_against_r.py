@@ -43,8 +43,11 @@ def test_lda(case, key):
     assert_close(fit.means, expected["means"])
     assert_close(fit.singular_values, expected["svd"])
     assert_close(fit.predict(shown), expected["posterior"])
-    assert_close(fit.scaling, expected["scaling"])
-    assert_close(fit.scores(shown), expected["scores"])
+    signs = np.ones(len(expected["svd"]))
+    if len(fit.levels) > 3:  # rounding inside LAPACK can then flip the later discriminants
+        signs[1:] = np.sign((fit.scaling.to_numpy() * expected["scaling"]).sum(axis=0))[1:]
+    assert_close(fit.scaling * signs, expected["scaling"])
+    assert_close(fit.scores(shown) * signs, expected["scores"])
     # R draws lots between posteriors within 1e-5 of each other.
     second, first = np.sort(fit.predict().to_numpy())[:, -2:].T
     matrix = labstats.confusion(table[fit.response], fit.classify())

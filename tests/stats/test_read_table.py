@@ -152,6 +152,8 @@ def test_windows_encodings_are_recognised_and_named(read, encoding, word):
         (["12.3%", "7%", "-0.7%"], [0.123, 0.07, -0.007]),
         (["1e3", "-Inf", "2.5E-2"], [1000, -np.inf, 0.025]),
         (["TRUE", "false", ""], [True, False, None]),
+        (["3-", "2+", "1-"], ["3-", "2+", "1-"]),
+        (["3.50-", "2"], [-3.5, 2]),
         (["T", "F", "F"], ["T", "F", "F"]),
         (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
         (["Zoe\u0308", "Zoë ", "Bo\xa0Li"], ["Zoë", "Zoë", "Bo Li"]),
@@ -205,6 +207,7 @@ def test_an_ambiguous_file_is_refused_with_a_remedy_that_works(
         ("x,y\n0,1\n1,1\n2,1\n3+,1\n", r"line 5: .*'3\+'.*stays text"),
         (LONG + "1,#DIV/0!\n", "line 302: .*spreadsheet error"),
         (LONG + "1\n", "line 302: .*1 cells under 2"),
+        ("x\n" + "Up\nDown\n" * 3 + "up.\n", r"line 8: .*'up\.', but also 'Up'"),
         ("x,x,y\n1,2,3\n", "several columns are named 'x'"),
         ("x,y\na,1\nb,2\nc,4\n,7\n", "line 5: the last row is the sum"),
         ('x,y\n1,"tall\n2,short\n3,5"\n4,tall\n', "line 2: .*stray quotation"),
@@ -252,6 +255,10 @@ def test_a_late_decimal_is_not_lost(read):
     assert read(whole + "1;2,5\n")["y"].iloc[-1] == 2.5
     with pytest.raises(DataError, match="line 202"):
         read(whole + "1;2.500\n")
+
+
+def test_a_row_of_na_is_kept_and_an_empty_line_is_not(read):
+    assert read("x,y\nNA,NA\n\n1,2\n").isna().all(axis=1).tolist() == [True, False]
 
 
 def test_years_as_column_names(read):
@@ -441,3 +448,15 @@ def test_a_number_that_stands_for_missing(read, read_book):
     ):
         assert table["x"].isna().tolist() == [True, False]
         assert table["y"].dtype == np.int64
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('"","use"\n"1","hay"\n"2","graze"\n', {"use": ["hay", "graze"]}),
+        ('"hours"\n"1" 3\n"2" 5\n', {"hours": [3, 5]}),
+        ('"","V1"\n"1",3\n"2",5\n', {"V1": [3, 5]}),
+    ],
+)
+def test_one_column_from_r(read, content, expected):
+    assert read(content).to_dict("list") == expected

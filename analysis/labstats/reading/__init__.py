@@ -1,6 +1,7 @@
 """Reading the tables that lecturers have: CSV in any locale, xlsx, and R's own files."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -61,7 +62,7 @@ def read_table(
         raise DataError(f"read_table needs the path of a file, not a {type(path).__name__}.")
     if decimal not in (None, ".", ","):
         raise DataError(f"decimal must be '.' or ','; it is {decimal!r}.")
-    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
+    if separator is not None and not re.fullmatch(r"[\t !#-~]", str(separator)):
         raise DataError(f"separator must be one character, such as ';'; it is {separator!r}.")
     source = Source(
         path=Path(path),
@@ -74,7 +75,7 @@ def read_table(
         if header is False
         else whole_number(+header, "header", 1),
         skip=frozenset(whole_number(line, "skip", 1) for line in _several(skip)),
-        separator=separator,
+        separator=None if separator is None else str(separator),
         decimal=decimal,
         dayfirst=dayfirst,
         encoding=encoding,

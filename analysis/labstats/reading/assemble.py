@@ -1,5 +1,6 @@
 """From the cells below a header to a table with names, types and row names."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection
 
@@ -73,7 +74,8 @@ def with_row_names(table: pd.DataFrame, names: pd.Series) -> pd.DataFrame:
 
 def column_names(header: list[str], source: Source) -> list[str]:
     """Distinct names on one line each. A column without one is called V1, V2, ... as in R."""
-    names = [" ".join(name.split()) or f"V{j}" for j, name in enumerate(header, start=1)]
+    stem = "V" if not any(re.fullmatch(r"V\d+", name) for name in header) else "Column "
+    names = [" ".join(name.split()) or f"{stem}{j}" for j, name in enumerate(header, start=1)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         source.warn(f"several columns are named {listing(repeated)}; the later ones are numbered.")
         taken = set(names)

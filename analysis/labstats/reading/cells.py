@@ -61,7 +61,8 @@ def number(text: str) -> Number | None:
         return None
     minus = [found[part] for part in ("open", "sign", "inner", "trailing") if found[part]]
     unit = (found["before"] or "") + (found["after"] or "")
-    if len(minus) > 1:
+    # A whole number with a dash after it, such as 3-, is more often a grade than a debt.
+    if len(minus) > 1 or (found["trailing"] and found["digits"].isdigit()):
         return None
     sign = "-" if minus and minus != ["+"] else ""
     exponent = found["exponent"] or ""

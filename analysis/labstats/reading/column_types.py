@@ -1,5 +1,6 @@
 """Turning columns of cells into numbers, dates, booleans or text."""
 
+import unicodedata
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -18,6 +19,7 @@ EXACT = 2**53
 _FEW_CODES = 10
 # So many cells, spread over a column, show whether it is worth reading them all as numbers.
 _GLANCE = 200
+_MOST_LEVELS = 100
 _BOOLEANS = ("true", "false")
 
 
@@ -72,6 +74,7 @@ class Column:
             return other
         if words:
             self._report_words(words)
+        self._report_spellings()
         return self.as_text()
 
     def _as_booleans_or_dates(self) -> pd.Series | None:
@@ -155,6 +158,22 @@ class Column:
         if strays <= max(1, cells / 10) and not codes:
             raise self._error(words[0], f"among numbers. {remedy}")
         self._warn(words[0], f"among numbers, so it stays text. {remedy}")
+
+    def _report_spellings(self) -> None:
+        """In a column of categories, "Up" and "up." are rarely meant as two."""
+        if len(self.present) > min(_MOST_LEVELS, len(self.codes) / 2):
+            return
+        seen: dict[str, str] = {}
+        for place in self.present:
+            text = self.texts[place]
+            key = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+            if (first := seen.setdefault(key, text)) != text:
+                self._warn(
+                    place,
+                    f"but also {first!r}; they count as different. Correct the cell, or pass "
+                    f"text={[self.name]!r} to confirm that.",
+                )
+                return
 
     def _only(self, places: list[int], values: Any) -> pd.Series:
         """A value for each distinct cell and for an empty one: missing, except at `places`."""

@@ -43,7 +43,7 @@ class _Text:
             ]
             self.separator = find_separator(lines, source)
         sample = [Row(n, [*map(clean, cells)]) for n, cells in islice(self._records(1), wanted)]
-        place = find_header(sample, source)
+        place = 0 if self._is_from_write_table(sample) else find_header(sample, source)
         self.header = sample[place].cells if place >= 0 else []
         self.rows = sample[place + 1 :]
         self.first_line = self.rows[0].line if self.rows else len(content) + 2
@@ -52,13 +52,23 @@ class _Text:
         header = self._full_header()
         mark, as_text = self._plan(header)
         body = self._parse(len(header), mark, as_text)
-        if again := [j for j in body.columns if j not in as_text and not _is_exact(body[j])]:
-            body = self._parse(len(header), mark, as_text | set(again))
+        again = {j for j in body.columns if not _is_exact(body[j])}
+        if body[0].hasnans and b"NA" in self.content and body.isna().all(axis=1).any():
+            again.add(0)  # to tell a row of NA, which is data, from an empty line
+        if again - as_text:
+            body = self._parse(len(header), mark, as_text | again)
         self._check_short_rows(body)
         shown = any(cells.dtype.kind == "f" and (cells % 1 > 0).any() for _, cells in body.items())
         return assemble(
             header, body, self.source, lambda row: self._lines[row], [mark] if shown else []
         )
+
+    def _is_from_write_table(self, sample: list[Row]) -> bool:
+        """R quotes its names, and has one fewer of them than cells; they are not a title."""
+        if self.source.header is not None or not re.match(rb'".*"\n"', self.content):
+            return False
+        widths = {len(row.cells) for row in sample[1:]}
+        return widths == {len(sample[0].cells) + 1} and any(map(number, sample[1].cells))
 
     def _records(self, first_line: int) -> Iterator[tuple[int, list[str]]]:
         """Each row from that line on, with the number of the line that it starts on."""

@@ -41,6 +41,8 @@ def find_header(sample: list[Row], source: Source) -> int:
     data = rows[len(rows) // 2 :]
     usual = median_high(row.filled for row in data)
     numeric = [j for j in range(max(len(row.cells) for row in data)) if _is_numeric(data, j)]
+    if numeric == [0] and any(not row.cells[0] and row.filled == usual - 1 for row in rows[:3]):
+        numeric = []  # only row numbers, which have no name above them
     # An empty line sets a title off from the table, unless every other line is empty.
     set_off = [after > place + 1 for place, after in pairwise(places)] + [False]
     if sum(set_off) * 2 > len(set_off):
