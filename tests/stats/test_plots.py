@@ -111,6 +111,15 @@ def test_drawing_on_given_axes():
     np.testing.assert_array_equal(right.lines[0].get_ydata(), CURVE.true_positive_rate)
 
 
+def test_panels_that_share_an_axis_show_the_tallest_curve():
+    _, (left, right) = pyplot.subplots(1, 2, sharey=True)
+    plots.densities(X, ax=left)
+    plots.densities(X / 10, ax=right)
+    bottom, top = left.get_ylim()
+    assert bottom == 0
+    assert top > right.lines[0].get_ydata().max()
+
+
 def test_missing_values_are_counted():
     with pytest.warns(DataWarning, match="Dropped 1 of 90 rows for missing values in 'b'"):
         plots.pairs(DATA.assign(b=Y.mask(Y.index == 0)))
