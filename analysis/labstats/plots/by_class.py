@@ -74,7 +74,7 @@ def densities(x: ArrayLike, by: ArrayLike | None = None, *, ax: Axes | None = No
         handles = [ax.plot(c.x, c.y, **line_look(code))[0] for code, c in enumerate(curves)]
         label_x(ax, name)
         ax.set_ylabel("Density")
-        handles[0].sticky_edges.y.append(0)  # type: ignore[union-attr]
+        handles[0].sticky_edges.y.append(0)
         if groups.named:
             add_legend(ax, handles, groups.levels, groups.title)
     return figure
