@@ -175,6 +175,31 @@ def add(
         list[str] | None, Option(metavar="COLUMN", help="Treat as numbers. Repeatable.")
     ] = None,
     title: Annotated[str | None, Option(help="The worksheet's title.")] = None,
+    sheet: Annotated[
+        str | None, Option(metavar="NAME", help="The workbook's sheet, or the rda's table.")
+    ] = None,
+    missing: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="Marks a missing value. Repeatable.")
+    ] = None,
+    text: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Read as text. Repeatable.")
+    ] = None,
+    header: Annotated[
+        int | None, Option(metavar="LINE", help="The line of the column names; 0 for none.")
+    ] = None,
+    skip: Annotated[
+        list[int] | None, Option(metavar="LINE", help="A line to leave out. Repeatable.")
+    ] = None,
+    separator: Annotated[
+        str | None, Option(metavar="MARK", help="The character between cells.")
+    ] = None,
+    decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark: . or ,")] = None,
+    dayfirst: Annotated[
+        bool | None, Option("--dayfirst/--monthfirst", help="How to read 01/02/2024.")
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The text encoding, such as cp1252.")
+    ] = None,
 ) -> None:
     """Add a small lab to start from, or a finished one on your own data.
 
@@ -196,6 +221,17 @@ def add(
         predictors=predictor or [],
         categories=category or [],
         numbers=number or [],
+        reading={
+            "sheet": sheet,
+            "missing": missing,
+            "text": text,
+            "header": header,
+            "skip": skip,
+            "separator": separator,
+            "decimal": decimal,
+            "dayfirst": dayfirst,
+            "encoding": encoding,
+        },
     )
     _say(lines)
 

@@ -1,0 +1,1 @@
+"""Writing a course's first files: `labsheet new` and `labsheet add`."""

@@ -1,0 +1,96 @@
+"""What a column is good for: the tests behind the choice of predictors."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labstats.levels import factorize
+from labstats.reading.dates import looks_like_one
+
+MOST_LEVELS = 12
+# A column gives the answer away if, alone, it errs on no more than this share of the rarer class.
+GIVEAWAY_ERRORS = 0.02
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uid|key|index|nr|no\.?|row)$|^id[\W_])|[a-z](Id|ID)$")
+
+
+def is_date(column: pd.Series) -> bool:
+    """Dates, also those left as text because the day and the month could be either way round."""
+    if column.dtype.kind in "mM":
+        return True
+    values = column.dropna().head(50)
+    return len(values) > 0 and all(isinstance(v, str) and looks_like_one(v) for v in values)
+
+
+def is_identifier(column: pd.Series, numeric: bool) -> bool:
+    values = column.dropna()
+    distinct = values.nunique()
+    if not numeric:
+        return bool(distinct > max(MOST_LEVELS, len(values) / 2))
+    if (values % 1 != 0).any():
+        return False
+    if _ID_NAME.search(str(column.name)) and distinct >= min(len(values), 50):
+        return True
+    return bool(distinct == len(values) and values.max() - values.min() < 1.1 * distinct)
+
+
+def gives_away(column: pd.Series, numeric: bool, is_event: pd.Series) -> bool:
+    """Whether one threshold, the level, or a missing value all but tells the class."""
+    allowed = GIVEAWAY_ERRORS * min(is_event.sum(), (~is_event).sum())
+    if _errors_by_level(column.isna(), is_event) <= allowed:
+        return True
+    column, is_event = column.dropna(), is_event[column.notna()]
+    events, others = int(is_event.sum()), int((~is_event).sum())
+    if min(events, others) < 5:
+        return False
+    allowed = GIVEAWAY_ERRORS * min(events, others)
+    # With few rows to a level, levels are pure by chance.
+    if column.nunique() <= len(column) / 5 and _errors_by_level(column, is_event) <= allowed:
+        return True
+    if not numeric:
+        return False
+    below = is_event.groupby(column).agg(["sum", "size"]).cumsum()
+    errors = below["sum"] + others - (below["size"] - below["sum"])
+    return bool(min(errors.min(), len(column) - errors.max()) <= allowed)
+
+
+def _errors_by_level(column: pd.Series, is_event: pd.Series) -> int:
+    counts = is_event.groupby(column, observed=True).agg(["sum", "size"])
+    return int(np.minimum(counts["sum"], counts["size"] - counts["sum"]).sum())
+
+
+def unusual_rows(column: pd.Series) -> int:
+    """How many rows differ from the commonest value."""
+    return int(column.count() - column.value_counts().max())
+
+
+def common_levels(column: pd.Series, fewest: int) -> tuple[list[Any], bool]:
+    """The levels that stay, and whether others are pooled. The pool too gets `fewest` rows."""
+    codes, levels = factorize(column)
+    counts = np.bincount(codes)
+    if counts.min() >= fewest and len(levels) <= MOST_LEVELS:
+        return list(levels), False
+    kept = [i for i in np.argsort(-counts, kind="stable")[: MOST_LEVELS - 1] if counts[i] >= fewest]
+    while kept and len(column) - counts[kept].sum() < fewest:
+        kept.pop()
+    return [levels[i] for i in sorted(kept)], True
+
+
+def redundant(data: pd.DataFrame) -> list[str]:
+    """The columns that earlier ones determine, to within a file's rounding."""
+    blocks = [
+        pd.get_dummies(column, drop_first=True).to_numpy(dtype=float)
+        if isinstance(column.dtype, pd.CategoricalDtype)
+        else (column / column.abs().max()).to_numpy(dtype=float)[:, None]
+        for _, column in data.items()
+    ]
+    owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
+    left = np.atleast_2d(np.corrcoef(np.hstack(blocks), rowvar=False))
+    useful = set()
+    for j, owner in enumerate(owners):
+        if left[j, j] > 1e-9:  # The share of its variance that earlier columns do not explain.
+            useful.add(owner)
+            left = left - np.outer(left[j], left[j]) / left[j, j]
+    return [name for place, name in enumerate(data.columns) if place not in useful]

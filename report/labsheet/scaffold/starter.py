@@ -1,0 +1,21 @@
+"""The three labs that a new course holds. They are this project's own course."""
+
+from pathlib import Path
+
+from ..errors import error
+from ..fingerprints import PACKAGE, files_under
+from ..layout import SCRIPTS, SETTINGS, TEMPLATES
+
+# Where a wheel has them; pyproject.toml puts them there.
+PACKAGED = "scaffold/course"
+
+
+def starter_files() -> dict[str, Path]:
+    """Its settings, scripts, templates and data, by their names in a course."""
+    # An editable install runs from the checkout, where the package is in report/.
+    for home in (PACKAGE / PACKAGED, PACKAGE.parent.parent):
+        if (home / SETTINGS).is_file():
+            paths = [home / SETTINGS, *sorted((home / SCRIPTS).glob("*.py"))]
+            paths += [*files_under(home / TEMPLATES), *files_under(home / "data")]
+            return {p.relative_to(home).as_posix(): p for p in paths if not p.name.startswith(".")}
+    raise error("This copy of labsheet lacks its three labs. Install it again with pip.")
