@@ -33,7 +33,7 @@ first_rows = smarket.drop_duplicates("Year")
 figure, ax = plt.subplots(figsize=(6.3, 1.6))
 ax.plot(smarket["Volume"], linewidth=0.6)
 ax.set(xticks=first_rows.index, xticklabels=first_rows["Year"])
-ax.set(xlabel="Start of year", ylabel="Volume (billions)")
+ax.set(xlabel="Start of year", ylabel="Shares (billions)")
 plt.show()
 
 # %% pairs
@@ -72,6 +72,7 @@ full_matrix
 # %% full-facts
 significant = list(p_values.index[p_values < 0.05])
 fitted_range = fitted.min(), fitted.max()
+first_ten = fitted.head(10).to_numpy()
 full_auc = labstats.roc(smarket["Direction"], fitted).auc
 
 # %% split
@@ -118,8 +119,10 @@ test_days = len(test)
 test_ups = int((observed == "Up").sum())
 accuracy_error = np.sqrt(0.25 / test_days)
 six_says_down = six_matrix.table["Down"].sum()
-volume_shift = test["Volume"].mean() - train["Volume"].mean()
+_extra_volume = test["Volume"].mean() - train["Volume"].mean()
+volume_push = six.estimate["Volume"] * _extra_volume
 down_right, down_wrong = two_matrix.table["Down"]
+new_day_doubt = (new_days["P(Up)"] - 0.5).abs().max()
 six_probabilities = six.predict(test).to_numpy()
 two_probabilities = two.predict(test).to_numpy()
 # The standard deviation of the AUC when the scores are unrelated to the classes.
@@ -258,12 +261,13 @@ qda_matrix
 qda_posterior = qda.predict(test)
 qda_range = qda_posterior["Up"].min(), qda_posterior["Up"].max()
 qda_gain = qda_matrix.correct - test_ups
+qda_says_down = qda_matrix.table["Down"].sum()
 
 # %% luck
 from scipy.stats import binomtest
 
 wins, losses = qda_matrix.table["Down"]
-luck = binomtest(wins, wins + losses, p=0.5).pvalue
+luck = binomtest(wins, wins + losses, p=0.5).pvalue if wins + losses else 1.0
 print(f"QDA wins on {wins} days and loses on {losses}: p = {luck:.3f}")
 
 # %% years
@@ -347,6 +351,7 @@ league = pd.DataFrame(
 league
 
 # %% league-facts
+shaded = [(says == "Down").mean() for says in rules.values()]
 _gains = league["Days gained on always Up"].drop("Always Up")
 above_baseline = (_gains > 0).sum()
 best_gain = _gains.max()
