@@ -35,7 +35,7 @@ def secrets_of(
     """Each trace with the exercise it would give away, and the words that are public."""
     steps = {step.name: step for step in results.steps}
     spans = {name: span for name, span in whole.solution_spans().items() if name in withheld}
-    outside, secrets = whole.markdown, {}
+    outside, secrets = whole.markdown, dict[str, str]()
     for name, (start, end) in reversed(spans.items()):
         outside = f"{outside[:start]}\n\n{outside[end:]}"
         inside = whole.markdown[start:end]
@@ -134,7 +134,8 @@ class _Search:
 
     def first_in(self, name: str, data: bytes) -> Iterator[tuple[str, str]]:
         for place, trace in self._candidates(name, data, 0):
-            if trace in self._secrets and not any(f" {trace} " in words for words in self._public):
+            secret = trace in self._secrets
+            if trace and secret and not any(f" {trace} " in words for words in self._public):
                 yield place, trace
                 return
 

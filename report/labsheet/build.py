@@ -39,11 +39,13 @@ class Builder:
     def make(self, course: Course, request: Request, on_demand: bool = False) -> Output:
         project = Project.of(course)
         releases = releases_of(course, request)
-        pages = {page: OPEN for page in ("index", *course.settings.pages)}
+        pages = dict.fromkeys(("index", *course.settings.pages), OPEN)
         asked = {page: ["html"] for page in pages}
         parts = list(PARTS if request.to is None else dict.fromkeys(["html", request.to]))
         asked |= dict.fromkeys(course.select(request.labs), parts)
-        keys = {page: _key(course, project, page, r) for page, r in (pages | releases).items()}
+        keys = {
+            page: handout_key(course, project, page, r) for page, r in (pages | releases).items()
+        }
 
         # A page that was not asked for stays in the site only while it is up to date.
         handouts = {page: kept for page, key in keys.items() if (kept := self._kept(key))}
@@ -121,7 +123,7 @@ def build(root: Path, request: Request, progress: Progress) -> tuple[Output, lis
             output = builder.make(course, request)
         finally:
             builder.close()
-        set_aside = install(root, output.site, output.instructor)
+        moved = install(root, output.site, output.instructor)
         lines = [f"warning: {note}" for note in output.notes] + _summary(course, request, output)
         files = output.inputs | settings
         files |= {
@@ -130,7 +132,7 @@ def build(root: Path, request: Request, progress: Progress) -> tuple[Output, lis
         patterns = [*resource_patterns(course), *filter(None, [course.settings.logo])]
         write_whole(*stamp_text(root, seen, files, patterns, lines))
         builder.cache.prune()
-    return output, [*set_aside, *lines]
+    return output, [*moved, *lines]
 
 
 def releases_of(course: Course, request: Request) -> dict[str, Release]:
@@ -146,7 +148,7 @@ def start_workers(labs: Iterable[Lab], parts: Iterable[str]) -> None:
     )
 
 
-def _key(course: Course, project: Project, page: str, release: Release) -> str:
+def handout_key(course: Course, project: Project, page: str, release: Release) -> str:
     """What a handout depends on, besides the files and libraries that it records itself."""
     settings = course.settings
     shared = settings.model_dump_json(exclude={"labs", "solutions"})

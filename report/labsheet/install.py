@@ -28,7 +28,7 @@ def cache_of(root: Path) -> Cache:
 def locked(root: Path, progress: Progress) -> Iterator[None]:
     """One build of a course at a time."""
     (root / WORK).mkdir(exist_ok=True)
-    _keep_out_of_git(root / WORK)
+    keep_out_of_git(root / WORK)
     lock = FileLock(root / WORK / "lock")
     try:
         lock.acquire(blocking=False)
@@ -58,7 +58,7 @@ def install(root: Path, site: Files, instructor: Files) -> list[str]:
     }
     old = {name: state for name, state in present.items() if new.get(name) != state}
     foreign = [name for name, state in old.items() if (name, state) not in made]
-    notes = [_set_aside(root, name) for name in foreign if Path(name).name != ".DS_Store"]
+    notes = [set_aside(root, name) for name in foreign if Path(name).name != ".DS_Store"]
 
     _write_record(root, made | set(new.items()))  # First, in case this build is killed.
     for name in files:
@@ -68,7 +68,7 @@ def install(root: Path, site: Files, instructor: Files) -> list[str]:
         if name.startswith(INSTRUCTOR):
             (root / name).unlink(missing_ok=True)
     if instructor:
-        _keep_out_of_git(root / INSTRUCTOR)
+        keep_out_of_git(root / INSTRUCTOR)
     if any(
         present.get(name) != new.get(name) for name in {*present, *new} if name.startswith(SITE)
     ):
@@ -109,8 +109,8 @@ def _exchange(first: Path, second: Path) -> bool:
     return hasattr(system, "renamex_np") and system.renamex_np(*names, exchange) == 0
 
 
-def _set_aside(root: Path, name: str) -> str:
-    """A file that we did not write, or that was edited since, may be neither deleted nor published."""
+def set_aside(root: Path, name: str) -> str:
+    """A file that we did not write, or that was edited since, is not ours to delete or publish."""
     first = root / SET_ASIDE / name.partition("/")[2]
     choices = (first.with_stem(f"{first.stem}-{n}") if n > 1 else first for n in count(1))
     state = path_state(root / name)
@@ -119,7 +119,7 @@ def _set_aside(root: Path, name: str) -> str:
     return f"{name} is not as labsheet made it, so it is now {place.relative_to(root).as_posix()}."
 
 
-def _keep_out_of_git(folder: Path) -> None:
+def keep_out_of_git(folder: Path) -> None:
     if not (folder / ".gitignore").exists():
         (folder / ".gitignore").write_text("*\n")
 

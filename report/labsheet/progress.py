@@ -2,8 +2,9 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from threading import Lock
 from typing import Any
 
@@ -28,7 +29,17 @@ class Progress:
             yield
 
     @contextmanager
-    def _spinner(self, what: str) -> Iterator[None]:
+    def counting(self, what: str, total: int) -> Iterator[Callable[[], None]]:
+        """Gives a function to call as each of `total` things is finished."""
+        if sys.stderr.isatty():
+            with self._spinner(what, total) as task:
+                yield lambda: self._display.advance(task)
+        else:
+            done = count(1)
+            yield lambda: print(f"  {what}: {next(done)} of {total}\n", end="", file=sys.stderr)
+
+    @contextmanager
+    def _spinner(self, what: str, total: int | None = None) -> Iterator[int]:
         from rich import progress
         from rich.console import Console
 
@@ -36,14 +47,15 @@ class Progress:
             self._display = self._display or progress.Progress(
                 progress.SpinnerColumn(),
                 progress.TextColumn("{task.description}", markup=False),
+                progress.TaskProgressColumn("{task.completed:.0f} of {task.total:.0f}"),
                 progress.TimeElapsedColumn(),
                 console=Console(stderr=True, highlight=False),
                 transient=True,
             )
-            task = self._display.add_task(what)
+            task = self._display.add_task(what, total=total)
             self._display.start()
         try:
-            yield
+            yield task
         finally:
             with self._lock:
                 self._display.remove_task(task)

@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from .errors import CourseError, Problem, error, stop_on, suggest
 from .layout import SETTINGS, read_source
@@ -173,7 +174,8 @@ def _explain(source: str, fault: dict[str, Any]) -> Problem:
     keys = [key for key in fault["loc"] if key != "[key]"]
     name = keys[-1] if keys else "labsheet"
     if fault["type"] == "extra_forbidden":
-        section = {1: Settings, 3: LabSettings}.get(len(keys), ClassSetSettings)
+        sections: dict[int, type[_Section]] = {1: Settings, 3: LabSettings}
+        section = sections.get(len(keys), ClassSetSettings)
         known = [field.alias or "" for field in section.model_fields.values()]
         message = f"`{name}` is not a setting here. {suggest(str(name), known)}"
     elif fault["type"] in ("dict_type", "model_type"):

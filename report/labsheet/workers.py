@@ -72,7 +72,12 @@ def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -
     theirs.close()
     _running.add(process)
     note, expired = None, threading.Event()
-    timer = threading.Timer(seconds or 1e6, lambda: (expired.set(), _kill(process)))
+
+    def expire() -> None:
+        expired.set()
+        _kill(process)
+
+    timer = threading.Timer(min(seconds or 1e6, 1e6), expire)
     timer.daemon = True
     timer.start()
     try:

@@ -30,7 +30,7 @@ class Items(tuple[Any, ...]):
     """A frozen list, equal to the lists that an author writes in a claim."""
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, list | tuple) and tuple(self) == tuple(other)
+        return tuple(self) == tuple(other) if isinstance(other, list | tuple) else NotImplemented
 
     def __ne__(self, other: object) -> bool:
         return not self == other

@@ -3,7 +3,7 @@
 import json
 
 from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Keyword, Name, Number, Operator, String
+from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 
 from ..dom import Element, make
 from ..lab.results import Figure, Notice, Output, Sentence, Step, Table, Text
@@ -113,7 +113,7 @@ def _output(output: Output) -> Element:
 def _coloured(source: str) -> list[str | Element]:
     runs: list[list[str]] = []
     for _, token, text in PythonLexer().get_tokens_unprocessed(f"{source}\n"):
-        name = next((name for kind, name in _CLASSES if token in kind), "")
+        name = next((name for kind, name in _CLASSES if is_token_subtype(token, kind)), "")
         if runs and runs[-1][0] == name:
             runs[-1][1] += text
         else:

@@ -56,7 +56,11 @@ function typeset(source, display) {
     const box = adaptor.getAttribute(svg, "viewBox");
     if (!box) throw new Error("number a formula with {#eq-name} after its closing $$");
     const [, top, width, height] = box.split(" ").map((value) => value / 1000);
-    const drawing = adaptor.innerHTML(svg).replace(/ data-[\w-]+="[^"]*"/g, "");
+    const drawing = adaptor.innerHTML(svg)
+      // In a PDF a stroke of no width is a hairline, which would embolden every letter.
+      .replace(/ stroke="[^"]*"| stroke-width="0"/g, "")
+      .replace(/<(line|rect data-frame="true")/g, '<$1 stroke="currentColor" stroke-width="50" fill="none"')
+      .replace(/ data-[\w-]+="[^"]*"/g, "");
     return JSON.stringify({
       svg: `<svg xmlns="http://www.w3.org/2000/svg" viewBox="${box}">${drawing}</svg>`,
       speech: speak(tree).replace(/\s+/g, " ").replace(/,+( ?,)*/g, ",").replace(/[ ,]+$/, "").trim(),

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from ..cache import Files
-from ..dom import Element, enclosing, find, make, printable, swap
+from ..dom import Element, enclosing, find, printable, swap
 from ..errors import Problem, stop_on, suggest
 from ..lab.results import Results
 from ..quarto import markup
@@ -98,7 +98,7 @@ class Sheet:
                         paragraph, figure_block(figure, block.step, self._address(block), block.alt)
                     )
                 case Check():
-                    exercise = enclosing(paragraph, "ls-exercise")
+                    exercise: Element = enclosing(paragraph, "ls-exercise")
                     name = f"{exercise.get('id')}-check-{len(find(exercise, '.ls-check')) + 1}"
                     swap(paragraph, check_block(block, name))
                 case Edge():
@@ -108,7 +108,7 @@ class Sheet:
         return f"{self.edition.page}_files/{figure.name}.png"
 
     def _broken_solutions(self, page: Element) -> Iterator[Problem]:
-        """Stray markdown can end a solution early, which would put its rest in the student's PDF."""
+        """Stray markdown can end a solution early, and so put its rest in the student's PDF."""
         placed = {
             int(found[1]): paragraph
             for paragraph in page.iter("p")
@@ -149,10 +149,9 @@ class Sheet:
             if name and name not in known:
                 hint = suggest(name, known)
                 yield self.problem(f"#{name}", f"The link to #{name} leads nowhere. {hint}")
-            elif name and enclosing(link, "ls-solution") is None:
-                if enclosing(known[name], "ls-solution") is not None:
-                    message = f"@{name} is in a solution, so only a solution can refer to it."
-                    yield self.problem(f"@{name}", message)
+            elif name and _in_solution(known[name]) and not _in_solution(link):
+                message = f"@{name} is in a solution, so only a solution can refer to it."
+                yield self.problem(f"@{name}", message)
 
     def _pictures_without_text(self, page: Element) -> Iterator[Problem]:
         for image in find(markup.content(page), "img"):
@@ -163,3 +162,7 @@ class Sheet:
             elif not image.get("alt", "").strip():
                 remedy = 'Add {fig-alt="…"} after it.'
                 yield self.problem(unquote(source), f"The image {source} has no alt text. {remedy}")
+
+
+def _in_solution(element: Element) -> bool:
+    return enclosing(element, "ls-solution") is not None

@@ -130,7 +130,7 @@ def search_entry(href: str, title: str, section: str, text: str) -> dict[str, st
 
 
 def _renumber(page: Element) -> None:
-    """Give what is numbered inside a solution a series of its own, so editions agree on the rest."""
+    """Give what is numbered in a solution a series of its own, so editions agree on the rest."""
     exercises = find(page, ".ls-exercise")
     counts: Counter[tuple[str, str]] = Counter()
     numbers = {}

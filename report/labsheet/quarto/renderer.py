@@ -49,13 +49,14 @@ class Renderer:
         with self._lock:
             found = {edition: self._cached(project, edition) for edition in (*public, *private)}
             groups = [
-                [e for e in dict.fromkeys(side) if not found[e]] for side in (public, private)
+                list({(e.page, e.markdown): e for e in side if not found[e]}.values())
+                for side in (public, private)
             ]
             if wanted := [edition for group in groups for edition in group]:
                 names = ", ".join(dict.fromkeys(edition.page for edition in wanted))
                 with self._progress.doing(f"Quarto renders {names}"):
                     self._render_groups(project, [group for group in groups if group])
-                found |= {edition: self._cached(project, edition) for edition in wanted}
+                found = {e: page or self._cached(project, e) for e, page in found.items()}
         return {edition: page for edition, page in found.items() if page}
 
     def _render_groups(self, project: Project, groups: list[list[Edition]]) -> None:
@@ -71,7 +72,11 @@ class Renderer:
         compiled.touch()
 
     def _render_batch(self, project: Project, batch: list[Edition]) -> None:
-        pages = {f"{edition.page}.qmd": edition.markdown.encode() for edition in batch}
+        # A class set brings several editions of one page.
+        stems = {
+            e: e.page + "-" * [b.page for b in batch[:i]].count(e.page) for i, e in enumerate(batch)
+        }
+        pages = {f"{stem}.qmd": edition.markdown.encode() for edition, stem in stems.items()}
         named = {name: data for e in batch for name, data in _named(project, e)[0].items()}
         try:
             process = self._waiting.pop()
@@ -88,8 +93,8 @@ class Renderer:
         libraries = {name: data for name, data in made.items() if name.startswith("site_libs/")}
         key = digest("libraries", *libraries, *libraries.values())
         self._cache.put(key, libraries)
-        for edition in batch:
-            entry = {"html": made[f"{edition.page}.html"], "libraries": key.encode()}
+        for edition, stem in stems.items():
+            entry = {"html": made[f"{stem}.html"], "libraries": key.encode()}
             self._cache.put(_key(project, edition), entry)
 
     def _cached(self, project: Project, edition: Edition) -> Rendered | None:

@@ -1,7 +1,7 @@
 """A filled template: markdown for Quarto, and the things that must not pass through it.
 
-Values, code and figures stand in the markdown as placeholders, which are filled once Quarto has made
-HTML. So no value is ever read as markup, and new numbers need no new render.
+Values, code and figures stand in the markdown as placeholders, which are filled once Quarto has
+made HTML. So no value is ever read as markup, and new numbers need no new render.
 """
 
 import re

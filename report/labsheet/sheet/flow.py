@@ -45,9 +45,9 @@ def _out_of_order(results: Results, first: dict[str, Use]) -> Iterator[Problem]:
                 if first[source].solution and not use.solution:
                     yield Problem(
                         *use.place,
-                        f"{needs}, the solution of exercise `{first[source].solution}`, so it would "
-                        f"fail for a student who has not solved that. Compute `{variable}` in given "
-                        "code, or move this step into a solution.",
+                        f"{needs}, the solution of exercise `{first[source].solution}`, so it "
+                        f"would fail for a student who has not solved that. Compute `{variable}` "
+                        "in given code, or move this step into a solution.",
                     )
                 elif order.index(source) > order.index(name):
                     yield Problem(

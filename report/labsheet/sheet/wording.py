@@ -37,7 +37,8 @@ def plain(value: Any) -> str:
         if _decimal(value) == round(value) and abs(value) < 1e15:
             return number(value, 0) if abs(value) > 9999 else _signed(str(round(value)))
         text = significant(value, 4)
-        return text.rstrip("0") if float(f"{value:.4g}") == value and "×" not in text else text
+        exact = Decimal(f"{value:.4g}") == _decimal(value)
+        return text.rstrip("0") if exact and "×" not in text else text
     if isinstance(value, Iterable):
         raise TypeError("This is several values. Pick one, or join them with `| listing`.")
     raise TypeError(f"This value is {value}, which cannot be printed.")
@@ -69,7 +70,7 @@ def pvalue(value: float) -> str:
     return f"= {significant(value, digits)}"
 
 
-def words(value: int) -> str:
+def words(value: float) -> str:
     if _decimal(value) != round(value):
         raise ValueError(f"`words` needs a whole number, and this is {value}.")
     return _WORDS.split()[round(value)] if 0 <= value <= 20 else number(value)

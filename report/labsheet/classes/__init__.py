@@ -1,0 +1,1 @@
+"""Class sets: a version of a lab for each student."""

@@ -1,0 +1,1 @@
+"""The record of a course that `labsheet check` compares it with."""
