@@ -3,7 +3,6 @@
 # %% setup
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 import labstats
 
@@ -76,7 +75,7 @@ print(f"flag nobody {trust_all:.4f}, flag everybody {flag_all:.4f}")
 
 
 # %% own-cost
-def ten_to_one(y: NDArray[np.float64], p: NDArray[np.float64]) -> float:
+def ten_to_one(y: np.ndarray, p: np.ndarray) -> float:
     flagged = p > 1 / 11
     missed, false_alarm = (y == 1) & ~flagged, (y == 0) & flagged
     return float(np.mean(10 * missed + false_alarm))
@@ -87,14 +86,13 @@ print(f"10:1 cost {steeper.raw:.4f}")
 
 # %% own-cost-facts
 flagged_at_eleventh = (probability > 1 / 11).mean()
+unflagged_default_rate = observed[probability <= 1 / 11].mean()
 
 # %% curve
 cutoffs = np.arange(5, 61) / 100
 costs = [labstats.asymmetric_cost(5, c)(observed, probability) for c in cutoffs]
-figure = labstats.plots.cost_curve(
-    cutoffs, costs, mark=[1 / 6, 0.5], ylabel="Mean 5:1 cost"
-)
-figure.set_figheight(2.6)
+figure = labstats.plots.cost_curve(cutoffs, costs, mark=[1 / 6, 0.5])
+figure.set_figheight(2.4)
 
 # %% calibration
 band = pd.cut(probability, [0, 1 / 6, 0.25, 0.5, 1], precision=2).rename("band")
@@ -114,10 +112,8 @@ is_test = labstats.folds(len(credit), k=4, seed=seed) == 1
 train, test = credit[~is_test], credit[is_test]
 
 inner = labstats.cv_glm("default ~ .", train, k=10, seed=seed)
-inner_costs = [
-    labstats.asymmetric_cost(5, c)(inner.observed, inner.probabilities)
-    for c in cutoffs
-]
+y, p = inner.observed, inner.probabilities
+inner_costs = [labstats.asymmetric_cost(5, c)(y, p) for c in cutoffs]
 tuned = cutoffs[np.argmin(inner_costs)]
 
 test_probability = labstats.logistic("default ~ .", train).predict(test)
@@ -128,11 +124,24 @@ print(f"test cost at {tuned:.2f}: {tuned_cost:.4f}; at 1/6: {theory_cost:.4f}")
 # %% auc
 auc = squared.with_cost(labstats.auc)
 print(f"AUC {auc.raw:.4f}")
-curves = [
-    labstats.roc(part["observed"], part["probability"])
-    for _, part in held_out.groupby("fold")
-]
+parts = [part for _, part in held_out.groupby("fold")]
+curves = [labstats.roc(part["observed"], part["probability"]) for part in parts]
 figure = labstats.plots.roc_curves(curves)
+figure.set_figheight(3)
+
+# %% better
+status = credit["PAY_0"].clip(-1, 3).astype("category")
+rival = labstats.cv_glm("default ~ .", credit.assign(PAY_0=status), k=10, seed=seed)
+rival_cost = rival.with_cost(labstats.asymmetric_cost(5))
+rival_auc = rival.with_cost(labstats.auc)
+print(f"5:1 cost {rival_cost.raw:.4f}, AUC {rival_auc.raw:.4f}")
+
+rate_by_status = credit.groupby(status, observed=True)["default"].mean()
+print("default rate:", rate_by_status.round(2).to_dict())
+
+# %% better-facts
+folds_improved = np.less(rival_cost.fold_costs, five_to_one.fold_costs).sum()
+old_risk_at_zero = probability[status == 0].mean()
 
 # %% estimates
 results = [squared, symmetric, five_to_one, auc]
@@ -148,16 +157,3 @@ largest_adjustment = (estimates["adjusted"] - estimates["raw"]).abs().max()
 adjustments_are_slight = all(
     abs(cv.adjusted - cv.raw) < np.ptp(cv.fold_costs) / 10 for cv in results
 )
-
-# %% better
-status = credit["PAY_0"].clip(-1, 3).astype("category")
-rival = labstats.cv_glm("default ~ .", credit.assign(PAY_0=status), k=10, seed=seed)
-rival_cost = rival.with_cost(labstats.asymmetric_cost(5))
-rival_auc = rival.with_cost(labstats.auc)
-print(f"5:1 cost {rival_cost.raw:.4f}, AUC {rival_auc.raw:.4f}")
-
-rate_by_status = credit.groupby(status, observed=True)["default"].mean()
-print("default rate:", rate_by_status.round(2).to_dict())
-
-# %% better-facts
-folds_improved = np.less(rival_cost.fold_costs, five_to_one.fold_costs).sum()

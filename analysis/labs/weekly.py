@@ -68,9 +68,7 @@ print(f"Lag2: estimate {glm.params['Lag2']:.6f}, p-value {glm.pvalues['Lag2']:.4
 # %% classify
 probability = full.predict()
 predicted = (probability > 0.5).astype(int)
-pd.DataFrame(
-    {"P(Up)": probability, "predicted": predicted, "observed": data["Direction"]}
-).head()
+data[["Direction"]].assign(probability=probability, predicted=predicted).head()
 
 # %% full-facts
 from scipy.special import chdtrc
@@ -119,8 +117,8 @@ print("fold sizes: ", fold_sizes)
 # %% routine
 def cv_error(fold_error: Callable[[pd.DataFrame, pd.DataFrame], float]) -> float:
     total = 0.0
-    for k in np.unique(fold):
-        train, test = data[fold != k], data[fold == k]
+    for j in np.unique(fold):
+        train, test = data[fold != j], data[fold == j]
         total += len(test) / len(data) * fold_error(train, test)
     return total
 
@@ -143,17 +141,18 @@ full_cv
 
 # %% logistic-error
 def logistic_error(
-    train: pd.DataFrame, test: pd.DataFrame, use: list[str]
+    train: pd.DataFrame, test: pd.DataFrame, predictors: list[str]
 ) -> float:
-    terms = " + ".join(use) if use else "1"
+    terms = " + ".join(predictors) if predictors else "1"
     fit = labstats.logistic(f"Direction ~ {terms}", train)
     return labstats.confusion(test["Direction"], fit.classify(test)).error
 
 
 everything = ["Year", "Lag1", "Lag2", "Lag3", "Lag4", "Lag5", "Volume"]
-models = {"none": [], "all": everything, "trend": ["Year", "Volume"]}
+models = {"none": [], "all": everything, "Lag1": ["Lag1"]}
 logistic_cv = {
-    name: cv_error(partial(logistic_error, use=use)) for name, use in models.items()
+    name: cv_error(partial(logistic_error, predictors=chosen))
+    for name, chosen in models.items()
 }
 for name, error in logistic_cv.items():
     print(f"{name:5} {error:.7f}")
@@ -175,7 +174,7 @@ figure = labstats.plots.criteria(
 # %% lag2
 lag2 = labstats.logistic("Direction ~ Lag2", data)
 lag2_cv = labstats.cross_validate(unpenalised, data, fold, "Direction ~ Lag2")
-print(f"CV error {lag2_cv.error:.7f}")
+print(f"CV error of this model: {lag2_cv.error:.7f}")
 lag2.table.round(5)
 
 # %% cv-facts
@@ -209,7 +208,7 @@ lda_boundary = (down_mean + up_mean) / 2 - _prior_log_odds / lda_slope
 
 # %% densities
 x = np.linspace(-8, 8, 321)
-figure, ax = plt.subplots(figsize=(6.3, 2.3))
+figure, ax = plt.subplots(figsize=(6.3, 2.1))
 for code, label in enumerate(["Down", "Up"]):
     z = (x - lda.means["Lag2"][code]) / pooled_sd
     density = np.exp(-(z**2) / 2) / (pooled_sd * np.sqrt(2 * np.pi))
@@ -243,7 +242,7 @@ qda_training
 
 # %% posteriors
 grid = pd.DataFrame({"Lag2": np.linspace(-15, 12, 271)})
-figure, ax = plt.subplots(figsize=(6.3, 2.3))
+figure, ax = plt.subplots(figsize=(6.3, 2.1))
 ax.plot(grid["Lag2"], lda.predict(grid)[1], label="LDA")
 ax.plot(grid["Lag2"], qda.predict(grid)[1], label="QDA")
 ax.axhline(0.5, color="grey", linestyle=":", label="Cut-off")
@@ -269,9 +268,9 @@ Fit = labstats.LogisticFit | labstats.LdaFit | labstats.QdaFit
 
 def cv_confusion(method: Callable[..., Fit], formula: str) -> labstats.Confusion:
     held_out = np.empty(len(data), dtype=int)
-    for k in np.unique(fold):
-        fit = method(formula, data[fold != k])
-        held_out[fold == k] = fit.classify(data[fold == k])
+    for j in np.unique(fold):
+        fit = method(formula, data[fold != j])
+        held_out[fold == j] = fit.classify(data[fold == j])
     return labstats.confusion(data["Direction"], held_out)
 
 
@@ -296,11 +295,9 @@ for year in range(2001, 2011):
     formula = labstats.best_subset("Direction ~ .", past).formula(size=1)
     forecasts.append(labstats.logistic(formula, past).classify(coming))
 
-forward = labstats.confusion(
-    data.loc[data["Year"] >= 2001, "Direction"], pd.concat(forecasts)
-)
+outcomes = data.loc[data["Year"] >= 2001, "Direction"]
+forward = labstats.confusion(outcomes, pd.concat(forecasts))
 forward
 
 # %% forward-facts
 forward_downs = forward.counts[0].sum()
-forward_down_calls = forward.counts[:, 0].sum()
