@@ -46,8 +46,9 @@ def gives_away(column: pd.Series, numeric: bool, is_event: pd.Series) -> bool:
     if min(events, others) < 5:
         return False
     allowed = GIVEAWAY_ERRORS * min(events, others)
-    # With few rows to a level, levels are pure by chance.
-    if column.nunique() <= len(column) / 5 and _errors_by_level(column, is_event) <= allowed:
+    # With few rows to a level, levels are pure by chance. A number with few values may be a code.
+    most = min(len(column) / 5, MOST_LEVELS if numeric else np.inf)
+    if column.nunique() <= most and _errors_by_level(column, is_event) <= allowed:
         return True
     if not numeric:
         return False
