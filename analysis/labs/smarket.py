@@ -107,7 +107,7 @@ print(f"Sensitivity {sensitivity:.4f}, specificity {specificity:.4f}")
 six_roc = labstats.roc(observed, six.predict(test))
 two_roc = labstats.roc(observed, two.predict(test))
 figure = labstats.plots.roc_curves({"Six predictors": six_roc, "Two lags": two_roc})
-figure.set_size_inches(5.4, 2.8)
+figure.set_size_inches(5.6, 3.05)
 
 # %% new-days
 new_days = pd.DataFrame({"Lag1": [1.2, 1.5], "Lag2": [1.1, -0.8]})
@@ -241,6 +241,9 @@ bin_width = round(bins.breaks[1] - bins.breaks[0], 6)
 tallest_bin = bins.table.loc[bins.table["count"].idxmax()]
 _standardised = (smarket["Lag1"] - smarket["Lag1"].mean()) / smarket["Lag1"].std()
 far_out = (_standardised.abs() > 3).sum()
+_classes = smarket.groupby("Direction")[["Lag1", "Lag2"]]
+spread_ratio = (_classes.std().max() / _classes.std().min()).max()
+centre_gap = (_classes.mean().diff().abs() / _classes.std()).max(axis=None)
 far_out_if_normal = 2 * NormalDist().cdf(-3) * days
 
 # %% independence
@@ -324,9 +327,9 @@ rules = {
 figure, axes = plt.subplots(1, 3, figsize=(6.3, 2.2), sharey=True)
 for panel, (name, says) in zip(axes, rules.items(), strict=True):
     down = (says == "Down").to_numpy(dtype=float).reshape(lag1.shape)
-    panel.contourf(lag1, lag2, down, levels=[0.5, 1.5], colors=["#7fb2d6"])
-    panel.set(title=name, xlabel="Lag1")
-axes[0].set_ylabel("Lag2")
+    panel.contourf(lag2, lag1, down, levels=[0.5, 1.5], colors=["#7fb2d6"])
+    panel.set(title=name, xlabel="Lag2")
+axes[0].set_ylabel("Lag1")
 plt.show()
 
 # %% league
