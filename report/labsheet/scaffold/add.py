@@ -61,7 +61,8 @@ def add_lab(
         }
         entry = {"title": title or f"Predicting {plan.response}", **plan.settings}
         notes = [*warnings, *filled("classify/notes.txt", **values).splitlines(), ""]
-    _write(course, files, with_lab(course.source, name, entry))
+    # Read again: a long table takes long enough for the settings to be edited meanwhile.
+    _write(root, files, with_lab(load_course(root).source, name, entry))
     return [
         *notes,
         f"Added the lab `{name}` to {SETTINGS}, and wrote:",
@@ -99,11 +100,11 @@ def _place_for(root: Path, lab: str, data: Path) -> str:
     raise error(f"Other files are called {' and '.join(places)}. Rename yours, and try again.")
 
 
-def _write(course: Course, files: Contents, settings: str) -> None:
-    path = (course.root / SETTINGS).resolve()
+def _write(root: Path, files: Contents, settings: str) -> None:
+    path = (root / SETTINGS).resolve()
     before = path.read_bytes()
     # The settings are swapped in whole, so a full disk cannot leave half of them.
-    with created(course.root, files), TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+    with created(root, files), TemporaryDirectory(dir=path.parent, prefix=".") as folder:
         draft = Path(folder, SETTINGS)
         encoding = "utf-8-sig" if before.startswith(b"\xef\xbb\xbf") else "utf-8"
         draft.write_text(settings, encoding, newline="\r\n" if b"\r\n" in before else "\n")

@@ -14,13 +14,18 @@ MOST_LEVELS = 12
 GIVEAWAY_ERRORS = 0.02
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uid|key|index|nr|no\.?|row)$|^id[\W_])|[a-z](Id|ID)$")
+_DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|datum|fecha)($|[\W_]))|[a-z]Date$")
+# 1950 to 2100, as a spreadsheet counts days and as 20240131.
+_DATE_NUMBERS = ((18_264, 73_051), (19_500_101, 21_000_101))
 
 
 def is_date(column: pd.Series) -> bool:
-    """Dates, also those left as text because the day and the month could be either way round."""
+    """Dates, also those left as text for being ambiguous, or stored as numbers."""
     if column.dtype.kind in "mM":
         return True
     values = column.dropna().head(50)
+    if column.dtype.kind in "if" and _DATE_NAME.search(str(column.name)):
+        return len(values) > 0 and any(values.between(*span).all() for span in _DATE_NUMBERS)
     return len(values) > 0 and all(isinstance(v, str) and looks_like_one(v) for v in values)
 
 

@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from ..errors import error
 from ..layout import SETTINGS

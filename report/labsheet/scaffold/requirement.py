@@ -43,7 +43,7 @@ def public_address(direct_url: str | None) -> str | None:
     url = urlsplit(origin.get("url", ""))
     if url.scheme != "https" or url.username or url.query:
         return None
-    address = url.geturl()
+    address: str = url.geturl()
     if vcs := origin.get("vcs_info"):
         address = f"{vcs['vcs']}+{address}@{vcs['commit_id']}"
     return address + (f"#subdirectory={part}" if (part := origin.get("subdirectory")) else "")

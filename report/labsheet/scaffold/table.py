@@ -65,14 +65,16 @@ class Wishes:
     ) -> "Wishes":
         if response is None:
             raise error(f"Say which column to predict: --response COLUMN. {_candidates(table)}")
-        known = {_as_typed(name): name for name in table.columns}
+        known = {
+            typed: _column(typed, table) for typed in (response, *predictors, *categories, *numbers)
+        }
         stop_on(
             Problem("", None, f"The table has no column `{name}`. {_nearest(name, table)}".strip())
-            for name in (response, *predictors, *categories, *numbers)
-            if _as_typed(name) not in known
+            for name, found in known.items()
+            if not found
         )
         [response], predictors, categories, numbers = (
-            list(dict.fromkeys(known[_as_typed(name)] for name in names))
+            list(dict.fromkeys(known[name] for name in names))
             for names in ([response], predictors, categories, numbers)
         )
         if response in predictors:
@@ -126,6 +128,14 @@ def _candidates(table: pd.DataFrame) -> str:
     if names := [name for name, column in table.items() if column.nunique() == 2]:
         return f"Columns with two values: {quoted(names)}."
     return "No column has two values: make one in your spreadsheet, such as high and low."
+
+
+def _column(typed: str, table: pd.DataFrame) -> str:
+    """The one column that this names, in these capitals or else in others. Empty if none."""
+    for spelt in (_as_typed, lambda name: _as_typed(name).casefold()):
+        if len(found := [name for name in table.columns if spelt(name) == spelt(typed)]) == 1:
+            return str(found[0])
+    return ""
 
 
 def _nearest(name: str, table: pd.DataFrame) -> str:
