@@ -1,15 +1,16 @@
+import os
 import subprocess
-import sys
 from functools import cache
-from pathlib import Path
 
 import pytest
+from courses import COMMAND, ROOT, Course
+from equipment import launch_browser
+from filelock import FileLock
+from playwright.sync_api import sync_playwright
 
 from labsheet import workers
 from labsheet.draft import lab_of
 from labsheet.settings import load_course
-
-ROOT = Path(__file__).parent.parent
 
 
 @pytest.fixture(scope="session")
@@ -17,7 +18,7 @@ def labsheet():
     """Runs the command in a folder, as a user would."""
 
     def run(folder, *arguments, **options):
-        command = [sys.executable, "-m", "labsheet", *map(str, arguments)]
+        command = [*COMMAND, *map(str, arguments)]
         return subprocess.run(command, cwd=folder, capture_output=True, text=True, **options)
 
     return run
@@ -34,3 +35,41 @@ def lab_values():
         return lab.run().results.values
 
     return values
+
+
+def _built_once(factory, name, lay_out):
+    """Shared by all the processes of a test run, and not to be changed."""
+    base = factory.getbasetemp()
+    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with FileLock(f"{root}.lock"):
+        course = Course(root) if root.exists() else lay_out(root)
+        course.run("build")
+    return course
+
+
+@pytest.fixture(scope="session")
+def real_course(tmp_path_factory):
+    return _built_once(tmp_path_factory, "real", Course.real)
+
+
+@pytest.fixture(scope="session")
+def tiny_course(tmp_path_factory):
+    return _built_once(tmp_path_factory, "tiny", Course.tiny)
+
+
+@pytest.fixture
+def built(tiny_course, tmp_path):
+    """A built tiny course of the test's own."""
+    return tiny_course.copy(tmp_path / "course")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch_browser(playwright)
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
+        yield context.new_page()

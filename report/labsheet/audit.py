@@ -202,7 +202,7 @@ def _members(data: bytes) -> list[tuple[str, bytes]] | None:
 
 def _readable(data: bytes) -> str:
     """Text, with JSON's escapes undone so that notebooks and indexes read as they display."""
-    text = data.decode(errors="replace")
+    text = data.decode(errors="replace").replace("\0", "")  # Without them, UTF-16 reads too.
     try:
         return "\n".join(_strings(json.loads(text))) if text.lstrip()[:1] in "[{" else text
     except ValueError:

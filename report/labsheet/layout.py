@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .errors import error
+from .errors import error, suggest
 
 SETTINGS = "_quarto.yml"
 SCRIPTS = "analysis/labs"
@@ -36,7 +36,11 @@ def read_source(root: Path, name: str) -> str:
     try:
         return (root / name).read_text(encoding="utf-8-sig")
     except FileNotFoundError:
-        raise error(f"This file is missing. Create it, or mend {SETTINGS}.", name) from None
+        path = root / name
+        hint = suggest(path.name, (other.name for other in path.parent.glob(f"*{path.suffix}")))
+        raise error(
+            f"This file is missing. Create it, or mend the name. {hint}".strip(), name
+        ) from None
     except UnicodeDecodeError as fault:
         line = fault.object[: fault.start].count(b"\n") + 1
         raise error("This file is not UTF-8. Save it again as UTF-8.", name, line) from None

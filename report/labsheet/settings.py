@@ -67,7 +67,7 @@ class ClassSetSettings(_Section):
 class LabSettings(_Section):
     title: str = ""
     summary: str = ""
-    solutions: When | None = None
+    solutions: Annotated[When | None, BeforeValidator(_release)] = None  # Left blank is a slip.
     open: Annotated[
         tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)
     ] = ()

@@ -89,8 +89,10 @@ def _add_front(sheet: Sheet, page: Element, solutions: bool, student: str) -> No
     if edition:
         header.append(make("p", "ls-edition", edition))
     if len(entries := markup.contents(page)) > 2:
-        links = [make("a", "", *inside(entry), href=entry.get("href")) for entry in entries]
-        header.addnext(make("nav", "ls-contents", *(make("p", "", link) for link in links)))
+        lines = [make("p", "", link) for link in entries]
+        half = (len(lines) + 1) // 2  # By hand: WeasyPrint lays out CSS columns many times over.
+        halves = make("div", "", *lines[:half]), make("div", "", *lines[half:])
+        header.addnext(make("nav", "ls-contents", *halves))
 
 
 def _simplify_callouts(main: Element) -> None:
@@ -114,11 +116,13 @@ def _fit_outputs(sheet: Sheet, main: Element) -> None:
             block.classes.add("ls-long")
     steps = {step.name: step for step in sheet.results.steps}
     for block in find(main, ".ls-step"):
+        if len(find(block, "tr")) + block.text_content().count("\n") > 11:
+            block.classes.add("ls-long")  # Kept whole, it could leave a third of a page empty.
         tables = [o for o in steps[block.get("data-step")].outputs if isinstance(o, Table)]
         for holder, table in zip(find(block, ".ls-table"), tables, strict=False):
             if len(parts := _column_runs(table)) > 1:
                 holder[:] = [table_element(table, columns) for columns in parts]
-            if len(table.rows) > 16:
+            if len(table.rows) * len(parts) > 16:
                 holder.classes.add("ls-long")
 
 

@@ -1,11 +1,12 @@
 """Printing a sheet with WeasyPrint, as a tagged PDF."""
 
 import contextlib
+import gc
 import io
 import mimetypes
 import sys
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from .. import tools
 from ..cache import Cache, Files
@@ -19,6 +20,8 @@ from .web import logo_address
 try:
     with contextlib.redirect_stdout(io.StringIO()):  # It prints its own, longer advice.
         import weasyprint
+
+        from .pictures import Figure, Outlines
 except OSError:
     weasyprint = None
 
@@ -41,8 +44,16 @@ def pdf(sheet: Sheet, cache: Cache, solutions: bool, student: str = "") -> bytes
         )
     from weasyprint.text.fonts import FontConfiguration
 
+    gc.disable()  # This process ends with the PDF; collecting would take a sixth of its time.
     printed = paper(sheet, cache, solutions, student)
-    files = sheet.figures() | {name: f.svg.encode() for name, f in printed.formulas.items()}
+    drawings = {name: formula.svg for name, formula in printed.formulas.items()}
+    ready: dict[str, Any] = {
+        _BASE + quote(name): Figure(png) for name, png in sheet.figures().items()
+    }
+    ready |= {
+        _BASE + name: Outlines(svg) for name, svg in drawings.items() if Outlines.can_draw(svg)
+    }
+    files = {name: svg.encode() for name, svg in drawings.items()}
     fetcher, missing = _fetcher(sheet, files)
     fonts = FontConfiguration()
     style = weasyprint.CSS(
@@ -52,9 +63,12 @@ def pdf(sheet: Sheet, cache: Cache, solutions: bool, student: str = "") -> bytes
         font_config=fonts,
     )
     source = weasyprint.HTML(string=printed.html, base_url=_BASE, url_fetcher=fetcher)
-    made: bytes = source.write_pdf(
-        stylesheets=[style], font_config=fonts, pdf_variant="pdf/ua-1", pdf_identifier=True
-    )
+    options = {"pdf_variant": "pdf/ua-1", "pdf_identifier": True, "cache": ready}
+    document = source.render(stylesheets=[style], font_config=fonts, **options)
+    for page in document.pages:
+        # Each element inside a link gets a clickable area of its own, which PDF/UA forbids.
+        page.links = [link for link in page.links if link[3].element_tag.split(":")[0] == "a"]
+    made: bytes = document.write_pdf(**options)
     stop_on(sheet.problem(name, f"There is no file {name} to print.") for name in missing)
     return made
 

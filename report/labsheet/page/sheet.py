@@ -19,6 +19,7 @@ from ..sheet.edition import BLOCK, TEXT, Check, Edge, Edition, Placed, Shown
 from .blocks import check_block, figure_block, step_block
 
 _NUMBER = re.compile(r"([=<>] )?[−-]?[\d,]*\.?\d+(%|\xa0×\xa010[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)?")
+_SOLUTION = re.compile(r"<%-?\s*solution\b.*?endsolution", re.S)
 _IN_TEXT = re.compile(r"\\text\w*\s*\{[^{}]*$")
 
 
@@ -151,7 +152,11 @@ class Sheet:
                 yield self.problem(f"#{name}", f"The link to #{name} leads nowhere. {hint}")
             elif name and _in_solution(known[name]) and not _in_solution(link):
                 message = f"@{name} is in a solution, so only a solution can refer to it."
-                yield self.problem(f"@{name}", message)
+                outside = {
+                    file: _SOLUTION.sub(lambda found: "\n" * found[0].count("\n"), source)
+                    for file, source in self.sources.items()
+                }
+                yield locate(outside, f"@{name}", message)
 
     def _pictures_without_text(self, page: Element) -> Iterator[Problem]:
         for image in find(markup.content(page), "img"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from ..cache import Cache
-from ..dom import Element, find, inside, make, serialise, swap, words_of
+from ..dom import Element, find, make, serialise, swap, words_of
 from ..errors import Problem
 from ..quarto import markup
 from .maths import Formula, typeset
@@ -28,7 +28,6 @@ class WebPage:
 def web_page(sheet: Sheet, cache: Cache) -> WebPage:
     page = sheet.page()
     main = markup.content(page)
-    formulas = typeset(sheet, page, cache)
     search = _search_entries(sheet, main)
     for exercise in find(main, ".ls-exercise"):
         _add_toggles(sheet, exercise)
@@ -36,6 +35,7 @@ def web_page(sheet: Sheet, cache: Cache) -> WebPage:
         swap(wide, holder := make("div", "ls-table"))
         holder.append(wide)
     _add_frame(sheet, page)
+    formulas = typeset(sheet, page, cache)
     for number, formula in enumerate(formulas):
         swap(formula.element, _formula(formula, number))
     for scrolling in find(main, "pre, .ls-table, .ls-display > span:first-child"):
@@ -102,10 +102,7 @@ def _add_frame(sheet: Sheet, page: Element) -> None:
         main.insert(main.index(title[0]) + 1 if title else 0, bar)
     if byline := " · ".join(filter(None, [settings.code, settings.lecturer])):
         (title[0] if title else main).insert(0, make("p", "ls-byline", byline))
-    if entries := markup.contents(page):  # Quarto's own table of contents is hidden on a phone.
-        links = [make("a", "", *inside(copy.deepcopy(a)), href=a.get("href")) for a in entries]
-        for formula in (f for link in links for f in find(link, ".math")):
-            formula.text = formula.text[2:-2]
+    if links := markup.contents(page):  # Quarto's own table of contents is hidden on a phone.
         listing = make("ul", "", *(make("li", "", link) for link in links))
         bar.addnext(make("details", "ls-contents", make("summary", "", "Contents"), listing))
 

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from copy import deepcopy
 from html import escape
 
-from ..dom import Element, enclosing, find, make, parse
+from ..dom import Element, enclosing, find, inside, make, parse
 from .project import NAVIGATION
 
 # Where the assembled site puts its list of labs.
@@ -109,8 +110,13 @@ def dress(page: Element, logo: str) -> None:
 
 
 def contents(page: Element) -> list[Element]:
-    """The links of the table of contents, top level only."""
-    return find(page, "#TOC > ul > li > a")
+    """Plain copies of the table of contents' links; with the subsections, if sections are few."""
+    top = find(page, "#TOC > ul > li > a")
+    both = find(page, "#TOC > ul > li > a, #TOC > ul > li > ul > li > a")
+    return [
+        make("a", "" if link in top else "ls-below", *inside(deepcopy(link)), href=link.get("href"))
+        for link in (both if len(top) < 6 and len(both) < 25 else top)
+    ]
 
 
 def navigation(links: list[tuple[str, str]], current: str) -> str:

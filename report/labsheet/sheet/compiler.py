@@ -95,6 +95,8 @@ class _Loader(jinja2.BaseLoader):
         file, packaged = f"{TEMPLATES}/{name}", THEME / name.removeprefix("labsheet/")
         if not (self._root / file).is_file() and packaged.is_file():
             file, source = f"labsheet/{packaged.name}", packaged.read_text(encoding="utf-8")
+        elif not (self._root / file).is_file() and not name.endswith(".qmd.jinja"):
+            raise jinja2.TemplateNotFound(name, f"There is no file {file} to include.")
         else:
             source = environment.sources[file] = read_source(self._root, file)
         try:

@@ -1,0 +1,69 @@
+"""The programs that the tests use. `make test` runs this file first, to fetch what is missing."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+from labsheet import tools
+
+AXE = "axe-core@4.11.0"
+
+
+def chromium():
+    """The installed Chromium, or None for Playwright's own."""
+    return next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+
+
+def launch_browser(playwright):
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    return playwright.chromium.launch(executable_path=chromium(), args=quiet)
+
+
+def run_from(prefix, program, *arguments, **options):
+    """Run a program of a conda-forge prefix, with its own Java or Node first on the path."""
+    environment = {**os.environ, "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    environment.pop("JAVA_HOME", None)
+    command = [prefix / "bin" / program, *arguments]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, **options)
+
+
+def verapdf():
+    return tools.prefix_with("veraPDF", "verapdf")
+
+
+def axe():
+    node = tools.prefix_with("Node.js, to fetch axe-core", "nodejs")
+    archive = node / f"{AXE.replace('@', '-')}.tgz"
+    if not archive.exists():
+        run_from(node, "npm", "pack", AXE, cwd=node, check=True)
+    with tarfile.open(archive) as package:
+        return package.extractfile("package/axe.min.js").read().decode()
+
+
+def git():
+    if not shutil.which("git"):
+        sys.exit("The tests of publishing need git. Install it and run them again.")
+
+
+def _install_system_packages():
+    """Chromium brings Pango along, which WeasyPrint needs."""
+    if chromium():
+        return
+    if shutil.which("apt-get") and os.geteuid() == 0 and Path("/etc/debian_version").exists():
+        subprocess.run(["apt-get", "update", "-qq"], check=True)
+        packages = ["chromium", "libpangoft2-1.0-0", "libharfbuzz-subset0"]
+        subprocess.run(["apt-get", "install", "-qqy", *packages], stdout=subprocess.DEVNULL)
+    if not chromium():
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+
+
+if __name__ == "__main__":
+    git()
+    _install_system_packages()
+    tools.quarto()
+    tools.assets()
+    verapdf()
+    axe()
