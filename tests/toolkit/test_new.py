@@ -4,10 +4,13 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 import zipfile
+from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from ruamel.yaml import YAML
 
 from labsheet.errors import CourseError
@@ -94,6 +97,9 @@ def test_a_local_install_travels_as_a_wheel_that_can_start_a_course(monkeypatch,
         target,
     ]
     subprocess.run([sys.executable, "-m", *install, wheel], check=True)
+    [installed] = metadata.distributions(path=[str(target)])
+    needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert set(map(Requirement, needs)) <= set(map(Requirement, installed.requires))
     script = "import labsheet.cli as c; print(c.__file__); c.main()"
     done = subprocess.run(
         [sys.executable, "-c", script, "new", "second"],

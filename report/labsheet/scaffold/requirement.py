@@ -5,14 +5,16 @@ import csv
 import hashlib
 import io
 import json
+import re
+import tomllib
 import zipfile
 from dataclasses import dataclass
 from importlib import metadata
 from urllib.parse import urlsplit
 
-from ..fingerprints import files_under
+from ..fingerprints import PACKAGE, files_under
 from ..tools import package_folder
-from .starter import PACKAGED, starter_files
+from .starter import CHECKOUT, PACKAGED, starter_files
 
 # A new release of one of these can move a number or a figure, and so fail `labsheet check`.
 _COMPUTING = ("matplotlib", "numpy", "pandas", "scikit-learn", "scipy", "statsmodels")
@@ -57,8 +59,9 @@ def _wheel(installed: metadata.Distribution) -> bytes:
     files = {name: path.read_bytes() for name, path in sorted(paths.items())}
     about = f"labsheet-{installed.version}.dist-info"
     licences = [f"licenses/{name}" for name in installed.metadata.get_all("License-File", [])]
-    for name in ("METADATA", "WHEEL", "entry_points.txt", *licences):
+    for name in ("WHEEL", "entry_points.txt", *licences):
         files[f"{about}/{name}"] = (installed.read_text(name) or "").encode()
+    files[f"{about}/METADATA"] = _description(installed).encode()
 
     record = io.StringIO()
     rows = [(name, _checksum(data), len(data)) for name, data in files.items()]
@@ -71,6 +74,16 @@ def _wheel(installed: metadata.Distribution) -> bytes:
             entry.external_attr = 0o100644 << 16
             wheel.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return archive.getvalue()
+
+
+def _description(installed: metadata.Distribution) -> str:
+    text = installed.read_text("METADATA") or ""
+    if (PACKAGE / PACKAGED).is_dir():
+        return text
+    # An editable install's code moves on, and may need libraries that pip never recorded.
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    needs = "".join(f"Requires-Dist: {line}\n" for line in project["dependencies"])
+    return re.sub(r"(?m)(^Requires-Dist: .*\n)+", lambda _: needs, text, count=1)
 
 
 def _checksum(data: bytes) -> str:

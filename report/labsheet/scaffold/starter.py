@@ -8,12 +8,13 @@ from ..layout import SCRIPTS, SETTINGS, TEMPLATES
 
 # Where a wheel has them; pyproject.toml puts them there.
 PACKAGED = "scaffold/course"
+# An editable install runs from the checkout, where the package is in report/.
+CHECKOUT = PACKAGE.parent.parent
 
 
 def starter_files() -> dict[str, Path]:
     """Its settings, scripts, templates and data, by their names in a course."""
-    # An editable install runs from the checkout, where the package is in report/.
-    for home in (PACKAGE / PACKAGED, PACKAGE.parent.parent):
+    for home in (PACKAGE / PACKAGED, CHECKOUT):
         if (home / SETTINGS).is_file():
             paths = [home / SETTINGS, *sorted((home / SCRIPTS).glob("*.py"))]
             paths += [*files_under(home / TEMPLATES), *files_under(home / "data")]
