@@ -34,7 +34,7 @@ def test_the_site_and_both_pdfs_number_alike(real_course, lab):
         solution.drop_tree()
     labels = [
         words_of(e).split()[:3]
-        for e in find(page, "main h2, main h3, .ls-exercise-head, figcaption")
+        for e in find(page, "main h2[data-number], main h3, .ls-exercise-head, figcaption")
     ]
     assert len(labels) > 10
     for name in (f"_site/{lab}.pdf", f"_instructor/{lab}-solutions.pdf"):

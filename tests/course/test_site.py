@@ -30,7 +30,7 @@ def test_a_page_loads_whole_on_a_phone_and_asks_nothing_of_the_network(site, pag
     assert faults == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.get_by_role("button", name="All labs").click()
-    expect(page.locator("#quarto-sidebar a[href='credit.html']")).to_be_visible()
+    expect(page.locator("#quarto-sidebar a[href$='credit.html']")).to_be_visible()
 
 
 def test_the_home_page_offers_every_download(site, page):

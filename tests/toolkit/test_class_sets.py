@@ -143,9 +143,9 @@ ROSTERS = {
     "canvas.csv": "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (12)\n"
     "    Points Possible,,,,,10.00\nSample Ünö,901,0042,a,S1,\nSample Two,902,0100,b,S1,7.00\n"
     '"Student, Test",903,,f3a9,S1,\n'.encode(),
-    "excel.csv": "Matrikelnummer;Vorname;Nachname\r\n0042;Sample;Ünö\r\n;;\r\n0100;Sample;Two\r\n".encode(
-        "cp1252"
-    ),
+    "excel.csv": (
+        "Matrikelnummer;Vorname;Nachname\r\n0042;Sample;Ünö\r\n;;\r\n0100;Sample;Two\r\n"
+    ).encode("cp1252"),
     "excel.xlsx": workbook(),
 }
 

@@ -26,7 +26,8 @@ print("```{{python}}\\n1 / 0\\n```\\n" + joined)
 pd.DataFrame([names], columns=names)
 
 # %% wide
-a_very_long_line = ["which goes on and on, well past the right-hand edge of any page", "until its END"]
+a_very_long_line = ["which goes on and on, well past the right-hand edge of any page", \
+"until its END"]
 pd.DataFrame({{f"column {{i}}": [1234.5678 * i] for i in range(24)}})
 
 # %% plot
@@ -81,7 +82,8 @@ x <- 1
 ![A photo](images/photo.png){#fig-photo fig-alt="A red square"}
 
 $$
-\newcommand{\E}{\operatorname{E}} \E(y) = \begin{cases} \sqrt{x^2} & x > 0 \\ \overbrace{a + b + c}^{n} \end{cases}
+\newcommand{\E}{\operatorname{E}}
+\E(y) = \begin{cases} \sqrt{x^2} & x > 0 \\ \overbrace{a + b + c}^{n} \end{cases}
 $$ {#eq-first}
 
 <% exercise "e", title=joined %>

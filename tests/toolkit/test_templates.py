@@ -32,7 +32,10 @@ fit["p"]["Lag2"] = 0.0275
 # %% use
 print(fit)
 """
-SOLVED = '<% exercise "e" %>\nQ\n<% solution %>\n<% step "answer" %>\n<% endsolution %>\n<% endexercise %>\n'
+SOLVED = (
+    '<% exercise "e" %>\nQ\n'
+    '<% solution %>\n<% step "answer" %>\n<% endsolution %>\n<% endexercise %>\n'
+)
 
 
 @pytest.fixture(scope="module")
@@ -209,15 +212,16 @@ def test_a_typed_result_is_reported_with_its_line(fill, typed):
 
 def test_constants_are_not_a_nuisance(fill):
     text = (
-        "At the 5% level, or 0.05 and 0.001, from 1990 to 2010, a 95% interval is ±1.96. Cut at 0.5 "
-        "or 0.25, with 10 folds, the S&P 500, 1,000 rows, `x = 0.4362`, Section 4.6.1, Python 3.11, "
-        "[a link](https://example.org/10.1234/5.678), {width=43.6%} and << 1.349 >>."
+        "At the 5% level, or 0.05 and 0.001, from 1990 to 2010, a 95% interval is ±1.96. "
+        "Cut at 0.5 or 0.25, with 10 folds, the S&P 500, 1,000 rows, `x = 0.4362`, Section 4.6.1, "
+        "Python 3.11, [a link](https://example.org/10.1234/5.678), {width=43.6%} and << 1.349 >>."
     )
     assert fill(text).notes == []
 
 
 def test_the_course_can_add_and_replace_macros(fill):
-    macros = "<% macro aims() %>Goals: << caller() >><% endmacro %>\n<% macro unit(x) %><< x >> kg<% endmacro %>"
+    macros = "<% macro aims() %>Goals: << caller() >><% endmacro %>\n"
+    macros += "<% macro unit(x) %><< x >> kg<% endmacro %>"
     fill.course.write("templates/macros.jinja", macros)
     try:
         assert (
