@@ -1,36 +1,25 @@
-"""Time labstats beside R's bestglm and cv.glm, on the same tables in the same run.
+"""labstats beside R's bestglm and cv.glm, on the same tables."""
 
-python bench/kernels.py [--credit FILE] [--rscript COMMAND]
-"""
-
-import argparse
-import shlex
-import subprocess
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import pandas as pd
 
 import labstats
 
+from .peers import Peers
+from .timing import DATA, Row, seconds
+
 HERE = Path(__file__).resolve().parent
-DATA = HERE.parent / "data"
 CREDIT_ROWS = 12_000
 TEN = ["LIMIT_BAL", "AGE", "PAY_0", *(f"PAY_{i}" for i in range(2, 7)), "BILL_AMT1", "BILL_AMT2"]
 
 
-def measure(
-    rscript: list[str], credit_csv: Path = DATA / "credit_default.csv"
-) -> list[tuple[str, float, float, float]]:
-    """For each job: its name, our seconds, R's seconds, and the target for R's time over ours.
-
-    R runs each job once. Ours are short enough to be noisy, so each is the median of three.
-    """
+def measure(peers: Peers, credit_csv: Path) -> list[Row]:
+    """R runs each job once. Ours are short enough to be noisy, so each is the median of three."""
     weekly, credit = _weekly(), _credit(credit_csv)
-    peer = _time_r(rscript, weekly, credit)
+    peer = _time_r(peers, weekly, credit)
     fold = labstats.folds(len(weekly), 10, seed=5)
     rows = f"{len(credit):,} rows"
     jobs: list[tuple[str, Callable[[], object], str, float]] = [
@@ -67,10 +56,7 @@ def measure(
             50,
         ),
     ]
-    return [
-        (work, median(_seconds(job) for _ in range(3)), peer[key], target)
-        for work, job, key, target in jobs
-    ]
+    return [Row(work, seconds(job, 3), peer[key], target) for work, job, key, target in jobs]
 
 
 def _weekly() -> pd.DataFrame:
@@ -86,32 +72,10 @@ def _credit(path: Path) -> pd.DataFrame:
     return credit.astype(dict.fromkeys(["SEX", "EDUCATION", "MARRIAGE"], "category"))
 
 
-def _time_r(rscript: list[str], weekly: pd.DataFrame, credit: pd.DataFrame) -> dict[str, float]:
+def _time_r(peers: Peers, weekly: pd.DataFrame, credit: pd.DataFrame) -> dict[str, float]:
     with TemporaryDirectory() as folder:
         paths = [Path(folder, "weekly.csv"), Path(folder, "credit.csv")]
         for table, path in zip((weekly, credit), paths, strict=True):
             table.to_csv(path, index=False)
-        command = [*rscript, str(HERE / "kernels.R"), *map(str, paths)]
-        printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+        printed = peers.rscript(HERE / "kernels.R", *paths)
     return {name: float(seconds) for name, seconds in map(str.split, printed.splitlines())}
-
-
-def _seconds(job: Callable[[], object]) -> float:
-    started = perf_counter()
-    job()
-    return perf_counter() - started
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Time labstats beside R.")
-    parser.add_argument("--credit", type=Path, default=DATA / "credit_default.csv")
-    parser.add_argument("--rscript", type=shlex.split, default=["Rscript"])
-    options = parser.parse_args()
-    print(f"{'Work':50}{'labstats':>10}{'R':>10}{'Ratio':>8}{'Target':>8}")
-    for work, ours, peer, target in measure(options.rscript, options.credit):
-        missed = "" if peer / ours >= target else "  missed"
-        print(f"{work:50}{ours:8.3f} s{peer:8.2f} s{peer / ours:7.1f}x{target:7g}x{missed}")
-
-
-if __name__ == "__main__":
-    main()

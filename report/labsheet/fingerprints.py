@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import re
 import sys
+from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -73,3 +75,16 @@ def libraries() -> dict[str, str]:
                     name, _, version = entry.rsplit(".", 1)[0].partition("-")
                     found[name] = version
     return dict(sorted(found.items()))
+
+
+def providers(modules: Iterable[str], installed: dict[str, str]) -> dict[str, str]:
+    """Those of `installed` that hold one of these top-level modules."""
+    wanted = {module.lower() for module in modules}
+    folders = [path for path in map(Path, dict.fromkeys(sys.path)) if path.is_dir()]
+
+    def holds(name: str, version: str) -> bool:
+        records = (folder / f"{name}-{version}.dist-info" / "RECORD" for folder in folders)
+        listed = "".join(f"\n{r.read_text(encoding='utf-8')}" for r in records if r.is_file())
+        return not wanted.isdisjoint(map(str.lower, set(re.findall(r"\n(\w+)[/.]", listed))))
+
+    return {n: v for n, v in installed.items() if n.lower() in wanted or holds(n, v)}

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..fingerprints import PACKAGE, path_state
+from ..fingerprints import PACKAGE, path_state, providers
 from ..layout import INSTRUCTOR, SITE, WORK
 
 
@@ -51,14 +51,7 @@ class Inputs:
     def libraries(self, installed: dict[str, str]) -> dict[str, str]:
         """The versions of the distributions that have a module loaded."""
         self._busy = True
-        loaded = {name.partition(".")[0].lower() for name in sys.modules}
-        folders = [path for path in map(Path, dict.fromkeys(sys.path)) if path.is_dir()]
-        used = {}
-        for name, version in installed.items():
-            records = (folder / f"{name}-{version}.dist-info" / "RECORD" for folder in folders)
-            if name.lower() in loaded or any(_holds(record, loaded) for record in records):
-                used[name] = version
-        return used
+        return providers({name.partition(".")[0] for name in sys.modules}, installed)
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if self._busy:
@@ -113,10 +106,3 @@ class Inputs:
         return (
             full.relative_to(self._folder) if full.is_relative_to(self._folder) else full
         ).as_posix()
-
-
-def _holds(record: Path, modules: set[str]) -> bool:
-    if not record.is_file():
-        return False
-    lines = record.read_text(encoding="utf-8").lower().splitlines()
-    return any(line.split("/", 1)[0].split(".", 1)[0] in modules for line in lines)

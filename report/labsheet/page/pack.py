@@ -5,12 +5,11 @@ import re
 import sys
 import zipfile
 from collections.abc import Iterable
-from importlib import metadata
 from pathlib import Path
 
 from .. import tools
 from ..cache import Files
-from ..fingerprints import files_under
+from ..fingerprints import files_under, libraries, providers
 from ..layout import SCRIPTS, TEMPLATES, script_of
 from ..quarto.project import find_file
 from ..sheet.edition import Placed, Shown
@@ -86,7 +85,9 @@ def pack(sheet: Sheet, starter: bytes, title: str, folder: Path | None = None) -
 def _requirements(code: Iterable[str]) -> list[str]:
     imported = re.findall(r"^\s*(?:import (\w+)|from (\w+)[\w.]* import)", "\n".join(code), re.M)
     modules = {first or second for first, second in imported} - sys.stdlib_module_names
-    providers = metadata.packages_distributions()
-    names = {name for module in modules for name in providers.get(module, ())} - {"labsheet"}
-    releases = {name: ".".join(metadata.version(name).split(".")[:2]) for name in names}
-    return ["jupyterlab", *(f"{name}>={releases[name]}" for name in sorted(names, key=str.lower))]
+    found = providers(modules - {"labstats"}, libraries())
+    releases = {name.replace("_", "-"): ".".join(v.split(".")[:2]) for name, v in found.items()}
+    return [
+        "jupyterlab",
+        *(f"{name}>={releases[name]}" for name in sorted(releases, key=str.lower)),
+    ]

@@ -68,7 +68,8 @@ def _for_students(sheet: Sheet, main: Element) -> None:
             name = f"{exercise.get('id')}-hints"
             label = make("p", "ls-hints-for", words_of(exercise[0][0]), id=name)
             back.append(make("div", "ls-hint-group", label, *hints))
-            text = "Hints on page " if len(hints) > 1 else "Hint on page "
+            # With a page number, WeasyPrint would lay out each such page three times.
+            text = "Hints at the end" if len(hints) > 1 else "Hint at the end"
             exercise[0].append(make("a", "ls-to-hints", text, href=f"#{name}"))
         rules = [make("div") for _ in range(lines[exercise.get("id")])]
         exercise.append(make("div", "ls-room", *rules))

@@ -13,11 +13,15 @@ from typing import Any
 from .. import tools
 from ..cache import Files, write_tree
 from ..fingerprints import files_under
+from . import theme_cache
 
 # Quarto spends half of a small render on starting up. This pre-render script holds it at that point
 # until a line arrives on its input; Quarto then reads the project afresh. If labsheet dies first,
 # the input closes and Quarto gives up.
 _WAIT = "import sys; sys.exit(not sys.stdin.readline())"
+
+# Quarto makes many short-lived objects; more room for them saves a tenth of its time.
+_QUICKER = {"QUARTO_DENO_V8_OPTIONS": "--min-semi-space-size=64"}
 
 
 class RenderError(Exception):
@@ -29,16 +33,19 @@ class Process:
         command, _, needed = tools.quarto()
         self._folder = Path(tempfile.mkdtemp(prefix="labsheet-")).resolve()
         self._configure({}, ["!**"])
-        inherited = {
+        theme_cache.lend(self._folder)
+        environment = _QUICKER | {
             name: value
             for name, value in os.environ.items()
             if not name.startswith(("QUARTO_PROJECT", "QUARTO_PROFILE"))
         }
+        environment |= {**needed, "NO_COLOR": "1"}
+        environment |= theme_cache.sass_environment(environment)
         with (self._folder / ".log").open("wb") as log:
             self._process = subprocess.Popen(
                 [command, "render"],
                 cwd=self._folder,
-                env={**inherited, **needed, "NO_COLOR": "1"},
+                env=environment,
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
@@ -52,6 +59,7 @@ class Process:
             self._process.communicate(b"go\n")
             if self._process.returncode:
                 raise RenderError(self._complaint())
+            theme_cache.keep(self._folder)
             site = self._folder / "_site"
             return {p.relative_to(site).as_posix(): p.read_bytes() for p in files_under(site)}
         finally:

@@ -55,6 +55,7 @@ _FIXED: dict[str, Any] = {
             "keep-source": False,
             "embed-resources": False,
             "strip-comments": True,
+            "search": False,  # The index is made later, without the solutions.
             "html-math-method": {"method": "mathjax", "url": "unused"},
         }
     },
@@ -93,6 +94,12 @@ class Project:
     @property
     def key(self) -> str:
         return digest(json.dumps(self.config), *self.files, *self.files.values())
+
+    @property
+    def theme_key(self) -> str:
+        """The same for all projects that are styled alike."""
+        styling = {key: value for key, value in self.config.items() if key != "website"}
+        return digest(json.dumps(styling), *self.files, *self.files.values())
 
 
 def find_file(root: Path, name: str) -> Path | None:

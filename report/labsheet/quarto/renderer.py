@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from threading import Lock
 
 from .. import tools
-from ..cache import Cache, Files
+from ..cache import Cache, Files, write_whole
 from ..errors import error
 from ..fingerprints import digest, toolkit
 from ..layout import SETTINGS, template_of
 from ..progress import Progress
 from ..sheet.edition import Edition
 from ..workers import CORES
+from . import theme_cache
 from .process import Process, RenderError
 from .project import Project, named_files, read_named
 
@@ -61,15 +62,14 @@ class Renderer:
 
     def _render_groups(self, project: Project, groups: list[list[Edition]]) -> None:
         # Quarto keeps compiled styles in one folder per user, and does not lock it while writing.
-        compiled = tools.assets() / "themes" / digest(tools.quarto()[1], project.key)
+        compiled = theme_cache.folder() / project.theme_key
         processes = MOST_PROCESSES if compiled.exists() else 1
         shares = max(processes // len(groups), 1)
         ordered = [sorted(group, key=lambda edition: -len(edition.markdown)) for group in groups]
         batches = [batch for group in ordered for batch in _deal(group, shares)]
         with ThreadPoolExecutor(processes) as pool:
             list(pool.map(lambda batch: self._render_batch(project, batch), batches))
-        compiled.parent.mkdir(exist_ok=True)
-        compiled.touch()
+        write_whole(compiled, b"")
 
     def _render_batch(self, project: Project, batch: list[Edition]) -> None:
         # A class set brings several editions of one page.

@@ -1,0 +1,1 @@
+"""`make bench`: labsheet timed beside R and beside Quarto with knitr. See docs/speed.md."""

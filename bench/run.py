@@ -1,0 +1,49 @@
+"""`python -m bench.run [PART...]` prints each job's time beside its peer's."""
+
+import argparse
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from . import commands, kernels, wide
+from .peers import Peers
+from .timing import DATA, HEADING, Row
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Time labsheet beside R and Quarto with knitr.")
+    parser.add_argument(
+        "parts",
+        nargs="*",
+        help="statistics, commands (the default two), wide-statistics, wide-commands",
+    )
+    parser.add_argument(
+        "--credit",
+        type=Path,
+        default=DATA / "credit_default.csv",
+        help="the credit table, of which 12,000 rows are used",
+    )
+    parser.add_argument(
+        "--knitr",
+        type=Path,
+        default=Path(__file__).with_name("knitr"),
+        help="the peer's Quarto project",
+    )
+    options = parser.parse_args()
+    parts: dict[str, Callable[[Path], Iterable[Row]]] = {
+        "statistics": lambda _: kernels.measure(Peers(), options.credit),
+        "commands": lambda scratch: commands.measure(Peers(), options.knitr, scratch),
+        "wide-statistics": wide.functions,
+        "wide-commands": wide.courses,
+    }
+    if unknown := set(options.parts) - parts.keys():
+        parser.error(f"there is no part {unknown.pop()}; choose from {', '.join(parts)}")
+    print(HEADING)
+    for part in options.parts or ["statistics", "commands"]:
+        with TemporaryDirectory(prefix="labsheet-bench-") as scratch:
+            for row in parts[part](Path(scratch)):
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()
