@@ -1,5 +1,7 @@
 """The `labsheet` command. Each command imports its own work, so that `--help` is instant."""
 
+import gc
+import io
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -296,6 +298,10 @@ def _say(lines: Iterable[str]) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Most of a command's objects come from imports, and stay.
+    for stream in (sys.stdout, sys.stderr):  # A name must not stop a command in a legacy console.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="labsheet")
     except CourseError as fault:

@@ -9,3 +9,4 @@ LIBRARIES = libraries()
 
 # Otherwise every worker's collections walk, and so copy, all that was imported.
 gc.freeze()
+gc.enable()

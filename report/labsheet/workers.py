@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -57,7 +57,8 @@ def start_server(preload: Iterable[str]) -> None:
             return
         from multiprocessing import forkserver
 
-        _context.set_forkserver_preload(["labsheet.cli", *preload, "labsheet.preloaded"])
+        modules = ["labsheet.preloading", "labsheet.cli", *preload, "labsheet.preloaded"]
+        _context.set_forkserver_preload(modules)
         forkserver.ensure_running()
         os.environ.clear()
         os.environ.update(saved)
@@ -98,7 +99,7 @@ def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -
         ours.close()
 
 
-def each(work: Callable[[S], T], items: Iterable[S]) -> list[T]:
+def each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
     """`work` on every item, a core each. Reports the problems of all, not just of the first."""
 
     def attempt(item: S) -> T | CourseError:
@@ -107,7 +108,8 @@ def each(work: Callable[[S], T], items: Iterable[S]) -> list[T]:
         except CourseError as fault:
             return fault
 
-    pool = ThreadPoolExecutor(CORES)
+    # Three jobs on two cores end soonest if they share them.
+    pool = ThreadPoolExecutor(CORES if len(items) > 2 * CORES else 2 * CORES)
     try:
         outcomes = list(pool.map(attempt, items))
     except BaseException:
