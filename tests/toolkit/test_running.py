@@ -115,6 +115,15 @@ def test_a_printout_holds_no_clock_address_or_local_path(tmp_path):
     assert "R-squared" in text and "Time:" not in text and "Date:" not in text
 
 
+def test_a_warning_that_a_result_also_displays_is_shown_once(tmp_path):
+    script = """\
+        import labstats, pandas as pd
+        labstats.logistic("y ~ x", pd.DataFrame({"x": range(8), "y": [0] * 4 + [1] * 4}))
+        """
+    outputs = run(tmp_path, script).steps[0].outputs
+    assert [type(o) for o in outputs if "separates" in getattr(o, "text", "")] == [Notice]
+
+
 def test_a_legend_outside_the_figure_is_not_cut_off(tmp_path):
     script = """\
         import matplotlib.pyplot as plt

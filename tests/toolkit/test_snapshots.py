@@ -76,6 +76,16 @@ def test_a_long_list_reports_its_first_change():
     ]
 
 
+def test_a_long_column_is_summarised_and_a_change_to_one_item_still_shows(built):
+    script = "analysis/labs/one.py"
+    built.append(script, "\n# %% long\nsines = pd.Series(range(900)) / 7\nmarks = ['a'] * 900\n")
+    built.run("check", "--update")
+    assert len(built.text(RESULTS)) < 1500
+    built.append(script, "sines[500] += 0.5\nmarks[700] = 'b'\n")
+    said = built.fails("check")
+    assert "sines (norm of each eighth): " in said and "marks (digest): " in said
+
+
 def picture(nudge=0.0, point=2.0, label="Lag1"):
     figure = Figure(figsize=(4, 3), dpi=200)
     axes = figure.add_axes((0.2, 0.2, 0.7, 0.7), xlim=(0, 4), ylim=(0, 4), xlabel=label)

@@ -54,9 +54,12 @@ class Capture:
         if isinstance(value, pd.DataFrame | pd.Series):
             self.outputs.append(table_of(value))
         elif hasattr(type(value), "_repr_parts_"):
+            # A result may display the very warning that making it raised.
+            warned = {output.text for output in self.outputs if isinstance(output, Notice)}
             self.outputs += [
                 Sentence(part) if isinstance(part, str) else table_of(part[1], part[0], whole=True)
                 for part in value._repr_parts_()
+                if not (isinstance(part, str) and part in warned)
             ]
         elif hasattr(type(value), "as_text"):  # statsmodels' summaries
             self._printed.write(value.as_text())

@@ -41,6 +41,7 @@ def paper(sheet: Sheet, cache: Cache, solutions: bool, student: str = "") -> Pap
     _make_footnotes(main)
     _mend_links(sheet, main)
     formulas = _place_formulas(typeset(sheet, main, cache))
+    _tie_displays(main)
     for listing in find(main, "dl, dt, dd"):  # WeasyPrint tags these in a way that PDF/UA forbids.
         listing.classes.add(f"ls-{listing.tag}")
         listing.tag = "div"
@@ -167,6 +168,15 @@ def _mend_links(sheet: Sheet, main: Element) -> None:
             keep = True
         if not keep:
             link.drop_tag()
+
+
+def _tie_displays(main: Element) -> None:
+    """Keep a displayed formula on the page of the words that lead to it."""
+    for display in find(main, ".ls-display"):
+        for holder in display.iterancestors("span", "p"):
+            if (holder.text or "").strip() or display not in (holder[0], *holder[0][:1]):
+                break
+            holder.classes.add("ls-tied")
 
 
 def _place_formulas(formulas: list[Formula]) -> dict[str, Formula]:

@@ -1,12 +1,14 @@
 """A page's results, text and figures, as files that review well in git."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from ..cache import Files
 from ..dom import Element, find, words_of
+from ..fingerprints import digest
 from ..lab.values import Omitted, Record, to_json
 from ..page.sheet import Sheet
 from ..quarto import markup
@@ -14,6 +16,7 @@ from ..quarto import markup
 FORMAT = 1
 RESULTS = "results.json"
 TEXT = "page.txt"
+LONG = 200  # Items. Nobody could review more, so a longer column is summarised.
 
 _BLOCKS = (
     "h1, h2, h3, h4, h5, h6, p, li, dt, dd, figcaption, caption, tr, pre, form, img, "
@@ -62,7 +65,9 @@ def page_lines(main: Element) -> Iterator[str]:
 
 
 def _flatten(path: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, Record):
+    if isinstance(value, Record | tuple) and len(value) > LONG and path:
+        yield from _summary(path, list(value.values() if isinstance(value, Record) else value))
+    elif isinstance(value, Record):
         for key, item in value.items():
             simple = isinstance(key, str) and key.isidentifier()
             yield from _flatten(f"{path}.{key}".lstrip(".") if simple else f"{path}[{key!r}]", item)
@@ -71,6 +76,22 @@ def _flatten(path: str, value: Any) -> Iterator[tuple[str, Any]]:
             yield from _flatten(f"{path}[{index}]", item)
     elif not isinstance(value, Omitted):
         yield path, _short(to_json(value))
+
+
+def _summary(path: str, items: list[Any]) -> Iterator[tuple[str, Any]]:
+    leaves = [leaf for item in items for _, leaf in _flatten(path, item)]
+    cells = [cell for leaf in leaves for cell in (leaf if isinstance(leaf, list) else [leaf])]
+    yield f"{path} (length)", len(items)
+    yield f"{path} (start)", cells[:8]
+    if numbers := [cell for cell in cells if isinstance(cell, float)]:
+        # A digest would trip on the last digits, and so would a sum that comes to about zero.
+        size = math.ceil(len(numbers) / 8)
+        parts = [numbers[start : start + size] for start in range(0, len(numbers), size)]
+        yield f"{path} (range)", [min(numbers), max(numbers)]
+        yield f"{path} (norm of each eighth)", _short([math.hypot(*part) for part in parts])
+    exact = [None if isinstance(cell, float) else cell for cell in cells]
+    if any(cell is not None for cell in exact):
+        yield f"{path} (digest)", digest(json.dumps(exact))[:12]
 
 
 def _short(value: Any) -> Any:
