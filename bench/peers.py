@@ -27,6 +27,7 @@ class Peers:
             **os.environ,
             **needed,
             "R_LIBS": str(extra / "lib" / "R" / "library"),
+            **({"QUARTO_TYPST": str(Path(self._quarto).with_name("typst"))} if needed else {}),
             "QUARTO_R": str(self._r / "bin"),
             "OPENBLAS_NUM_THREADS": "1",  # On tables of these sizes, more threads slow R down.
         }
