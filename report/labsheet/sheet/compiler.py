@@ -32,6 +32,7 @@ class Environment(jinja2.Environment):
             autoescape=True,
             keep_trailing_newline=True,
             auto_reload=False,
+            optimized=False,  # A template runs twice at most, so optimising it does not pay.
             loader=_Loader(root),
             undefined=type("Unknown", (_Unknown,), {"environment": self}),
         )  # fmt: skip
