@@ -21,7 +21,8 @@ _IDS = (
 )
 _NAMES = (
     "firstname+lastname firstname+surname givenname+familyname forename+surname vorname+nachname "
-    "vorname+name prenom+nom prenom+nomdefamille firstname+name fullname studentname student name"
+    "vorname+name prenom+nom prenom+nomdefamille firstname+name fullname studentname student name "
+    "lastname surname firstname"
 )
 
 
