@@ -114,9 +114,11 @@ new_days = pd.DataFrame({"Lag1": [1.2, 1.5], "Lag2": [1.1, -0.8]})
 new_days["P(Up)"] = two.predict(new_days)
 new_days
 
-# %% test-facts
+# %% test-size
 test_days = len(test)
 test_ups = int((observed == "Up").sum())
+
+# %% test-facts
 accuracy_error = np.sqrt(0.25 / test_days)
 six_says_down = six_matrix.table["Down"].sum()
 _extra_volume = test["Volume"].mean() - train["Volume"].mean()
@@ -168,7 +170,7 @@ gaps = estimates.sub(library.estimate, axis="index").abs().max()
 # %% curvature
 by_hand = np.sqrt(np.diag(np.linalg.inv(hessian(newton.x))))
 errors = pd.DataFrame({"By hand": by_hand, "labstats": library.std_error})
-errors.round(5)
+errors.round(6)
 
 # %% lda
 lda = labstats.lda(two_lags, train)
@@ -274,12 +276,13 @@ luck = binomtest(wins, wins + losses, p=0.5).pvalue if wins + losses else 1.0
 print(f"QDA wins on {wins} days and loses on {losses}: p = {luck:.3f}")
 
 # %% years
-by_year = pd.DataFrame(columns=["QDA", "Always Up"], dtype=float)
+by_year = pd.DataFrame(columns=["QDA", "Always Up", "Past majority"], dtype=float)
 for year in range(2002, 2006):
     past, ahead = smarket[smarket["Year"] < year], smarket[smarket["Year"] == year]
     forecast = labstats.qda(two_lags, past).classify(ahead)
     actual = ahead["Direction"]
-    by_year.loc[year] = [(actual == forecast).mean(), (actual == "Up").mean()]
+    guesses = forecast, "Up", past["Direction"].mode()[0]
+    by_year.loc[year] = [(actual == guess).mean() for guess in guesses]
 by_year.round(3)
 
 # %% years-facts

@@ -290,10 +290,14 @@ down_calls_like_a_coin = abs(right_downs - wrong_downs) < 2 * np.sqrt(down_calls
 
 # %% forward
 forecasts = []
+chosen: list[str] = []
 for year in range(2001, 2011):
     past, coming = data[data["Year"] < year], data[data["Year"] == year]
-    formula = labstats.best_subset("Direction ~ .", past).formula(size=1)
-    forecasts.append(labstats.logistic(formula, past).classify(coming))
+    search = labstats.best_subset("Direction ~ .", past)
+    chosen += search.predictors[1]
+    model = labstats.logistic(search.formula(size=1), past)
+    forecasts.append(model.classify(coming))
+print("Chosen:", *chosen)
 
 outcomes = data.loc[data["Year"] >= 2001, "Direction"]
 forward = labstats.confusion(outcomes, pd.concat(forecasts))
@@ -301,3 +305,4 @@ forward
 
 # %% forward-facts
 forward_downs = forward.counts[0].sum()
+forward_lag2 = chosen.count("Lag2")

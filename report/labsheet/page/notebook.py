@@ -1,5 +1,6 @@
 """A sheet as a Jupyter notebook: its prose, and the code that gives its outputs."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator
@@ -60,13 +61,20 @@ def given_steps(results: Results, shown: list[str]) -> dict[str, list[Step]]:
     """For each shown step, in order: the unshown ones that must run first, and then itself."""
     steps = {step.name: step for step in results.steps}
     done = set(shown)
+    always = {"setup", *(s.name for s in results.steps if s.name == "line 1" and _has_code(s))}
     plan = {}
     for name in dict.fromkeys(shown):
         wanted = {step.name for step in steps_behind(results, name, done)}
-        wanted |= {"setup", *(s.name for s in results.steps if s.name == "line 1")} - done
+        wanted |= always - done
         plan[name] = [*(step for step in results.steps if step.name in wanted), steps[name]]
         done |= wanted
     return plan
+
+
+def _has_code(step: Step) -> bool:
+    """More than the docstring and comments that open a script."""
+    module = ast.parse(step.source)
+    return len(module.body) > (ast.get_docstring(module) is not None)
 
 
 def _cell(kind: str, source: str) -> dict[str, Any]:
