@@ -9,6 +9,7 @@ import numpy as np
 from .columns import scale, triangle
 from .design import Floats, Indices, read_only
 from .errors import DataError, listing, warn
+from .threads import on_one_thread
 from .wording import aliased_note
 
 Prior = Mapping[Any, float] | Sequence[float] | None
@@ -69,6 +70,7 @@ class Quadratic(Classes):
         )
 
 
+@on_one_thread
 def fit_linear(
     x: Floats, y: Indices, levels: Sequence[Any], columns: Sequence[str], prior: Prior = None
 ) -> Linear:
@@ -111,6 +113,7 @@ def fit_linear(
     )
 
 
+@on_one_thread
 def fit_quadratic(
     x: Floats, y: Indices, levels: Sequence[Any], columns: Sequence[str], prior: Prior = None
 ) -> Quadratic:

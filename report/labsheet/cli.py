@@ -11,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from .errors import CourseError
-from .layout import find_course
+from .layout import INSTRUCTOR, find_course
 from .progress import Progress
 from .request import Request
 
@@ -270,6 +270,8 @@ def class_set(
     root = find_course(Path.cwd())
     students, found = read_roster(roster, id_column, name_column or [])
     _say([found])
+    if root in (folders := roster.resolve().parents) and root / INSTRUCTOR not in folders:
+        _say([f"warning: git could commit the students' names. Keep {roster} in {INSTRUCTOR}/."])
     _say(class_set(root, lab, students, with_solutions, Progress()))
 
 

@@ -18,6 +18,7 @@ from .layout import INSTRUCTOR, SITE, WORK
 from .progress import Progress
 
 SET_ASIDE = f"{INSTRUCTOR}/set-aside"
+_RECORD = f"{INSTRUCTOR}/.made.json"  # Not with the cache, which may be deleted.
 
 
 def cache_of(root: Path) -> Cache:
@@ -67,8 +68,7 @@ def install(root: Path, site: Files, instructor: Files) -> list[str]:
     for name in old.keys() - new.keys():
         if name.startswith(INSTRUCTOR):
             (root / name).unlink(missing_ok=True)
-    if instructor:
-        keep_out_of_git(root / INSTRUCTOR)
+    keep_out_of_git(root / INSTRUCTOR)
     if any(
         present.get(name) != new.get(name) for name in {*present, *new} if name.startswith(SITE)
     ):
@@ -126,12 +126,10 @@ def keep_out_of_git(folder: Path) -> None:
 
 def _read_record(root: Path) -> set[tuple[str, str]]:
     try:
-        return {
-            (name, state) for name, state in json.loads((root / WORK / "made.json").read_bytes())
-        }
+        return {(name, state) for name, state in json.loads((root / _RECORD).read_bytes())}
     except (OSError, ValueError, TypeError):
         return set()
 
 
 def _write_record(root: Path, made: set[tuple[str, str]]) -> None:
-    write_whole(root / WORK / "made.json", json.dumps(sorted(made)).encode())
+    write_whole(root / _RECORD, json.dumps(sorted(made)).encode())

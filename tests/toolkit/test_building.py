@@ -86,6 +86,9 @@ def test_two_cold_builds_give_the_same_bytes_and_no_local_path(tiny_course, tmp_
         (TEMPLATE, "<< row >>", "Did you mean `rows`?"),
         (TEMPLATE, r"$\alpah + << rows >>$", r"Undefined control sequence \alpah"),
         (TEMPLATE, r"$$\frac{a}$$", "Missing argument"),
+        (TEMPLATE, r"It is \textbf{not} so.", "TeX outside mathematics"),
+        (TEMPLATE, r"\begin{itemize} \item A \end{itemize}", "TeX outside mathematics"),
+        (TEMPLATE, "See @fig-plo.", "Did you mean `@fig-plot`?"),
         (TEMPLATE, "See @fig-plots.", "Did you mean `@fig-plot`?"),
         (TEMPLATE, "See [@nobody2020].", "@nobody2020 refers to nothing"),
         (TEMPLATE, "See [there](#nowhere).", "leads nowhere"),
@@ -101,6 +104,12 @@ def test_a_fault_names_its_line_and_leaves_the_last_good_output(built, file, tex
     said = built.fails("build")
     assert f"error: {built.line(file, text)}: " in said and expected in said
     assert (built.state(), built.state("_instructor")) == before
+
+
+def test_deleting_the_cache_sets_nothing_aside(built):
+    shutil.rmtree(built.root / ".labsheet")
+    built.append(TEMPLATE, "\nOne more sentence.\n")
+    assert "set-aside" not in built.run("build")
 
 
 def test_a_missing_data_file_names_the_line_that_reads_it(built):

@@ -113,6 +113,19 @@ def test_redrawing_is_bounded_and_shows_the_sentence(course):
     assert "None of 25 versions" in said and "The seed is even." in said
 
 
+@pytest.mark.parametrize(
+    ("seeding", "expected"),
+    [("", "Two runs with the same seed gave different"), ("1", "would get the same results")],
+)
+def test_a_seed_that_is_not_used_is_refused(course, seeding, expected):
+    course.configure()
+    draw = f"__import__('random').Random({seeding}).random()"
+    course.edit("analysis/labs/one.py", "+ seed", f"+ {draw}")
+    said = course.fails("class-set", "one", "--roster", "roster.csv")
+    assert expected in said and "Keep roster.csv in _instructor/" in said
+    assert not list((course.root / FOLDER).glob("one/students/*"))
+
+
 def test_a_lab_with_nothing_to_vary_is_refused(course):
     course.configure()
     course.edit("analysis/labs/one.py", "%% parameters", "%% start")

@@ -75,9 +75,30 @@ Term
 1. First
    - nested
 
+Parts:
+
+c. Third part
+d. Fourth part
+
+::: {.panel-tabset}
+### In R
 ```r
 x <- 1
 ```
+
+### In words
+One.
+:::
+
+::: {layout-ncol=2}
+![Left](images/photo.png){fig-alt="A red square"}
+
+![Right](images/photo.png){fig-alt="A red square"}
+:::
+
+\newpage
+
+\begin{align*} u &= v \end{align*}
 
 ![A photo](images/photo.png){#fig-photo fig-alt="A red square"}
 
@@ -160,6 +181,15 @@ def test_quartos_constructs_work_on_the_site_and_on_paper(course):
         assert "Compare Equation 1 with Equation 2, Theorem 1 and Figure 2." in text
     assert "Probable Error" in paper and "Probable" not in course.text("_site/one.pdf")
     assert "images/photo.png" in course.state()
+
+
+def test_lettered_parts_and_tabs_keep_their_labels_off_the_site(course):
+    paper = " ".join(course.text("_site/one.pdf").split())
+    assert "c. Third part" in paper
+    assert "In R x <- 1 In words One." in paper
+    cells = json.loads(course.text("_site/one.ipynb"))["cells"]
+    notebook = "".join(line for cell in cells for line in cell["source"]).replace("\\", "")
+    assert "(c) Third part" in notebook and "**In words**\n\nOne." in notebook
 
 
 def test_the_courses_own_pages_and_styles_are_used(course):

@@ -124,6 +124,23 @@ def test_a_warning_that_a_result_also_displays_is_shown_once(tmp_path):
     assert [type(o) for o in outputs if "separates" in getattr(o, "text", "")] == [Notice]
 
 
+def test_a_styled_table_keeps_its_formats_and_an_earlier_figure_can_be_shown_again(tmp_path):
+    script = """\
+        # %% styled
+        import pandas as pd, matplotlib.pyplot as plt
+        figure, axes = plt.subplots()
+        frame = pd.DataFrame({"p": [0.256], "q": [1]}, index=pd.Index(["a"], name="row"))
+        frame.style.format("{:.0%}").hide(["q"], axis="columns").background_gradient()
+        # %% more
+        axes.axhline(0.5)
+        figure
+        """
+    styled, more = run(tmp_path, script).steps
+    assert styled.outputs[0].rows == (("a", "26%"),)
+    assert [[cell.text for cell in row] for row in styled.outputs[0].head] == [["row", "p"]]
+    assert len(more.figures) == 1 and more.figures != styled.figures
+
+
 def test_a_legend_outside_the_figure_is_not_cut_off(tmp_path):
     script = """\
         import matplotlib.pyplot as plt

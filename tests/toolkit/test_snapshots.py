@@ -46,6 +46,15 @@ def test_noise_passes_and_is_not_recorded_again(recorded):
     assert recorded.state("snapshots") == before
 
 
+def test_a_library_that_the_workflow_would_lack_is_named(built):
+    built.append("analysis/labs/one.py", "\nimport psutil\n")
+    built.write("requirements.txt", "# Only labsheet\n")
+    said = built.run("check", "--update")
+    assert "`one` imports psutil" in said and said.count("warning") == 1
+    built.append("requirements.txt", "PSutil>=5\n")
+    assert "warning" not in built.run("check")
+
+
 def test_a_damaged_snapshot_a_lost_lab_and_a_typed_result_fail(recorded):
     recorded.write(RESULTS, "<<<<<<< HEAD")
     recorded.write("snapshots/old/results.json", "{}")

@@ -19,6 +19,7 @@ def test_a_results_file_opens_whole(stored):
     results = Results.from_json(stored.text("one.results.json"))
     assert results.values["secret_average"] == pytest.approx(14 / 3)
     assert dict(results.values["kinds"]) == {1: math.inf, 2: date(2020, 2, 3)}
+    assert len(results.values["table"]) == 3
     steps = {step.name: step for step in results.steps}
     assert steps["load"].outputs[0].rows[-1] == ("2", "3", "7")
     assert steps["plot"].figures[0].png.startswith(b"\x89PNG")

@@ -17,8 +17,13 @@ import labstats, pandas as pd, matplotlib.pyplot as plt
 error, other, weeks, names = 0.436179, 0.4536, 1089, ["Lag1", "Lag2", "Lag4"]
 fit = {"p": {"Lag2": 0.0275}, "values": 3}
 summary, nothing, twice, model = 4, float("nan"), 1, object()
+frame, wider = pd.DataFrame({"v": [1, None, 3]}), pd.DataFrame({"v": [4, 5, 6]})
+slopes = {"b": 1}
 # %% again
 twice = 2
+frame.dropna(inplace=True)
+slopes["b"] = 2
+wider["w"] = 0
 # %% answer
 answer = error * 2
 # %% derived
@@ -61,6 +66,13 @@ def prose(draft):
         ("error", "0.4362"),
         ("0.1 + 0.2", "0.3"),
         ("2005", "2005"),
+        ("round(1234.5678, 2)", "1,234.57"),
+        ("error | round(6)", "0.436179"),
+        ("error | round(1, 'ceil')", "0.5"),
+        ("round(2.5)", "3"),
+        ("len(wider)", "3"),
+        ("wider | listing", "v and w"),
+        ('"<<"', "<<"),
         ("30000.0", "30,000"),
         ("-1496.25 | number(1)", "−1,496.3"),
         ("-0.0001 | number(2)", "0.00"),
@@ -97,6 +109,11 @@ def test_a_formatted_number_is_the_nearest_one(value, decimals):
 
 def test_braces_belong_to_tex_and_quarto(fill):
     text = r"$\frac{{a}}{b}$ {#sec-x} {{< meta title >}} {% x"
+    assert prose(fill(text)) == text
+
+
+def test_a_box_may_speak_of_a_solution_and_code_may_show_any_syntax(fill):
+    text = '::: {.callout-tip collapse="true"}\n## A closed-form solution\n`{{ x }}`\n:::'
     assert prose(fill(text)) == text
 
 
@@ -139,6 +156,18 @@ def test_a_claim_in_a_hidden_solution_is_still_checked(fill):
         ("<< nothing | number >>", 1, "This value is nan"),
         ("<< model.score >>", 1, "an object of type object, which is not kept"),
         ("<< twice >>", 1, "one value after step `facts` and another after step `again`"),
+        ("<< len(frame.v) >>", 1, "one value after step `facts` and another after step `again`"),
+        ("<< slopes.b >>", 1, "one value after step `facts` and another after step `again`"),
+        ("<< error:.2f >>", 1, "number(2)"),
+        ("$p << n$", 1, "For a plain <<"),
+        ("a\n{{ error | percent }}", 2, "would be printed as it stands"),
+        ('{% step "facts" %}', 1, "would be printed as it stands"),
+        ("a\nIt is `{python} error`.", 2, "would not run"),
+        ("a\n\n```{python}\nerror\n```", 3, "would not run"),
+        ('a\n::: {.callout-tip collapse="true"}\n## Show solution\nx\n:::', 2, "hide nothing"),
+        ("::: callout-note\n\n## Solution\nx\n:::", 1, "would hide nothing"),
+        ("<details><summary>Solution 2</summary>x</details>", 1, "would hide nothing"),
+        ('<% figure "facts", alt="A" %>C<% endfigure %>', 1, "draws no matplotlib figure"),
         ("<< error +", 1, "cannot be read"),
         ('\n<% step "fact" %>', 2, "Did you mean `facts`?"),
         ('<% step "facts", cod=false %>', 1, "unexpected keyword argument 'cod'"),

@@ -4,6 +4,7 @@ import json
 import tempfile
 from collections.abc import Callable
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,11 @@ from ..draft import Draft, lab_of
 from ..fingerprints import bytes_state, digest, path_state, unchanged
 from ..handout import PARTS
 from ..install import keep_out_of_git, locked, set_aside
-from ..layout import INSTRUCTOR
+from ..layout import INSTRUCTOR, SETTINGS
 from ..page.sheet import Sheet
 from ..progress import Progress
 from ..quarto.project import Project
-from ..release import HIDDEN
+from ..release import HIDDEN, release_of
 from ..settings import load_course
 from .answer_key import answer_key, key_row
 from .roster import Student
@@ -50,6 +51,8 @@ def class_set(
             for start, end in zip(starts, [*starts[1:], None], strict=False):
                 builder.renderer.warm(workers.CORES if start else 1)
                 drawn = workers.each(lambda s: versions.draw(s, secret), waiting[start:end])
+                if not start:
+                    versions.verify(drawn[0], secret)
                 work.finish(drawn, advance)
         records = [work.record(student.id) for student in students]
         key = f"{FOLDER}/{lab}/answer-key.xlsx"
@@ -57,8 +60,10 @@ def class_set(
         if not work.is_current("", mark := digest(json.dumps(rows))):
             work.store("", mark, {key: answer_key(rows)})
     redrawn = sum(record["draws"] > 1 for record in records)
+    visible = release_of(course, lab, None, date.today()).all_open
     return [
         *work.notes,
+        *([f"warning: the site shows the solutions of {lab}; see {SETTINGS}."] if visible else []),
         f"Made {len(waiting)}, kept {len(students) - len(waiting)}; "
         f"redrawn to keep the prose true: {redrawn}.",
         f"To hand out: {FOLDER}/{lab}/students/",

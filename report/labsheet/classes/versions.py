@@ -4,6 +4,7 @@ import hmac
 import secrets
 import shutil
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from threading import Lock
 
@@ -91,6 +92,32 @@ class Versions:
             "the results, or mend the code. The last one stopped with:"
         )
         raise CourseError(Problem("", None, message), *last.problems)
+
+    def verify(self, version: Version, secret: str) -> None:
+        """Stop unless the seeds decide a version, and make a difference to it."""
+        script = script_of(self._lab.name)
+        if (
+            self.draw(version.student, secret).draft.whole.exercises
+            != version.draft.whole.exercises
+        ):
+            raise error(
+                "Two runs with the same seed gave different answers, so no student could match the "
+                "key. Give the seed to every random choice, as in np.random.default_rng(seed).",
+                script,
+            )
+        others = (self.draw(Student(f"trial {n}", ""), secret) for n in range(8))
+        usual = self._outcome(self._base)
+        if all(self._outcome(drawn.draft) == usual for drawn in chain([version], others)):
+            raise error(
+                f"Every student would get the same results, whatever {' and '.join(self._seeds)} "
+                "is. Use it for the random choices, or set `class-set: sample:` for this lab.",
+                script,
+            )
+
+    def _outcome(self, draft: Draft) -> object:
+        results = draft.run.results
+        values = [(name, v) for name, v in results.values.items() if name not in self._seeds]
+        return repr(values), [step.outputs for step in results.steps]
 
     def _try(self, student: Student, key: bytes, attempt: int) -> Version:
         seeds = {name: 1 + _number(key, name) % 999_999_999 for name in self._seeds}

@@ -49,9 +49,11 @@ class Capture:
     def show(self, value: Any) -> None:
         """Add the value of a step's last expression."""
         self._take_text()
-        if value is None or _is_plot(value):
+        if value is None:
             return
-        if isinstance(value, pd.DataFrame | pd.Series):
+        if _is_plot(value):
+            self._show_plot(value)
+        elif isinstance(value, pd.DataFrame | pd.Series) or type(value).__name__ == "Styler":
             self.outputs.append(table_of(value))
         elif hasattr(type(value), "_repr_parts_"):
             # A result may display the very warning that making it raised.
@@ -68,6 +70,15 @@ class Capture:
         else:
             self._printed.write(repr(value))
 
+    def _show_plot(self, value: Any) -> None:
+        """Most plots are pyplot's, and are taken at the end of the step. These two are not."""
+        from matplotlib import figure, pyplot
+
+        if type(value).__name__ == "Plot":  # Of seaborn.objects.
+            value.plot(pyplot=True)
+        elif isinstance(value, figure.Figure) and value not in _open_figures(pyplot):
+            self.outputs.append(_picture(value))
+
     def _warn(self, message: Warning | str, *_: Any, **__: Any) -> None:
         self._take_text()
         notice = Notice(self._steady(str(message)))
@@ -83,7 +94,7 @@ class Capture:
     def _take_figures(self) -> None:
         self._take_text()
         if pyplot := sys.modules.get("matplotlib.pyplot"):
-            self.outputs += [_picture(pyplot.figure(number)) for number in pyplot.get_fignums()]
+            self.outputs += map(_picture, _open_figures(pyplot))
             pyplot.close("all")
 
     def _steady(self, text: str) -> str:
@@ -98,6 +109,10 @@ class _Printout(io.StringIO):
         if self.tell() + len(text) > MOST_CHARACTERS:
             raise ValueError(f"This step prints over {MOST_CHARACTERS:,} characters. Print less.")
         return super().write(text)
+
+
+def _open_figures(pyplot: Any) -> list[Any]:
+    return [pyplot.figure(number) for number in pyplot.get_fignums()]
 
 
 def _is_plot(value: Any) -> bool:

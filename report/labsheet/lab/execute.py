@@ -20,7 +20,7 @@ from .freeze import freeze
 from .inputs import Inputs
 from .results import Results, Step
 from .script import Source, names_changed, names_read
-from .values import Omitted, Record
+from .values import Frame, Omitted, Record
 
 
 def execute(folder: Path, lab: str, sources: list[Source]) -> dict[str, Any]:
@@ -107,9 +107,10 @@ class _Run:
             if not (name.startswith("_") or isinstance(variable, ModuleType) or callable(variable)):
                 value = freeze(variable)
                 old = self.values.get(name, value)
-                differs = old != value and repr(old) != repr(value)  # NaN is not equal to itself.
+                differs = _differs(old, value)
                 self.values[name] = value
-                if differs and name in bound and not isinstance(value, Omitted):
+                replaced = differs and (name in bound or _overwrites(old, value))
+                if replaced and not isinstance(value, Omitted):
                     rebinds.append(name)
             else:
                 self.values.pop(name, None)
@@ -120,6 +121,18 @@ class _Run:
     def _compile(self, tree: ast.Module | ast.Expression, mode: str) -> CodeType:
         code: CodeType = compile(tree, str(self._folder / self._file), mode, dont_inherit=True)
         return code
+
+
+def _differs(old: Any, new: Any) -> bool:
+    return bool(old != new and repr(old) != repr(new))  # NaN is not equal to itself.
+
+
+def _overwrites(old: Any, new: Any) -> bool:
+    """Whether a change in place did more than add a column or a key."""
+    if isinstance(old, Record) and isinstance(new, Record):
+        grew = isinstance(old, Frame) and len(old) != len(new)
+        return grew or any(key not in new or _overwrites(old[key], new[key]) for key in old)
+    return _differs(old, new)
 
 
 def _explain(fault: BaseException, folder: Path, file: str, source: Source) -> CourseError:

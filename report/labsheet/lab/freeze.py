@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .values import Items, Omitted, Record
+from .values import Frame, Items, Omitted, Record
 
 MOST_CELLS = 5_000
 MOST_DEPTH = 8
@@ -54,6 +54,8 @@ def _freeze_parts(value: Any, depth: int) -> Any:
     if cells > MOST_CELLS:
         return Omitted(f"a {type(value).__name__} of more than {MOST_CELLS:,} cells")
 
+    if isinstance(value, pd.DataFrame) and depth == MOST_DEPTH:
+        return _omitted(value)
     if isinstance(value, np.ndarray) and value.ndim == 0:
         return freeze(value[()], depth)
     if isinstance(value, pd.Series) and _is_list(value.index):
@@ -61,7 +63,8 @@ def _freeze_parts(value: Any, depth: int) -> Any:
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, pd.Series | pd.DataFrame | Mapping):
-        return Record((_key(key, depth), freeze(item, depth)) for key, item in value.items())
+        kind = Frame if isinstance(value, pd.DataFrame) else Record
+        return kind((_key(key, depth), freeze(item, depth)) for key, item in value.items())
     if isinstance(value, set | frozenset):
         value = sorted(value, key=str)
     return Items(freeze(item, depth) for item in value)

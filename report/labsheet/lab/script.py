@@ -4,8 +4,9 @@ import ast
 import dis
 import io
 import re
+import sys
 import tokenize
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from types import CodeType
 
@@ -56,6 +57,12 @@ def split_script(text: str, file: str) -> list[Source]:
             name = name or f"line {mark + 1}"
             sources[name] = Source(name, mark + blank + 1, body)
     return list(sources.values())
+
+
+def modules_imported(code: Iterable[str]) -> set[str]:
+    """The top-level modules that this code imports, beyond Python's own and labstats."""
+    imported = re.findall(r"^\s*(?:import (\w+)|from (\w+)[\w.]* import)", "\n".join(code), re.M)
+    return {first or second for first, second in imported} - {*sys.stdlib_module_names, "labstats"}
 
 
 def parameters_of(sources: list[Source]) -> dict[str, ast.expr]:

@@ -8,7 +8,7 @@ from typing import Any
 
 
 class Record(Mapping[Any, Any]):
-    """A result, dictionary, Series or DataFrame, frozen."""
+    """A result, dictionary or Series, frozen."""
 
     def __init__(self, pairs: Iterable[tuple[Any, Any]] = ()) -> None:
         self._fields = dict(pairs)
@@ -24,6 +24,13 @@ class Record(Mapping[Any, Any]):
 
     def __repr__(self) -> str:
         return repr(self._fields)
+
+
+class Frame(Record):
+    """A frozen DataFrame. As in pandas, it iterates over its columns and its length is its rows."""
+
+    def __len__(self) -> int:
+        return max(map(len, self._fields.values()), default=0)
 
 
 class Items(tuple[Any, ...]):
@@ -60,6 +67,8 @@ class Omitted:
 
 def to_json(value: Any) -> Any:
     """Plain JSON where that is faithful, and a one-key `$` object where it is not."""
+    if isinstance(value, Frame):
+        return {"$frame": to_json(Record(value.items()))}
     if isinstance(value, Record):
         if all(isinstance(key, str) and not key.startswith("$") for key in value):
             return {key: to_json(item) for key, item in value.items()}
@@ -81,6 +90,8 @@ def from_json(tree: Any) -> Any:
             return Items(map(from_json, tree))
         case {"$pairs": pairs}:
             return Record((from_json(key), from_json(item)) for key, item in pairs)
+        case {"$frame": columns}:
+            return Frame(from_json(columns).items())
         case {"$float": text}:
             return float(text)
         case {"$date": text}:

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Iterator
+from string import ascii_lowercase
 from typing import Any
 
 from markdownify import MarkdownConverter
@@ -18,6 +19,8 @@ from .sheet import Sheet
 _CELL = "\ue000"  # Private-use characters, which mark places in the converted text.
 _KEPT = "\ue001"
 _STUB = "# Write your answer here."
+_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_LABELS = {"a": ascii_lowercase, "i": ["x" * (n // 10) + _UNITS[n % 10] for n in range(1, 40)]}
 
 
 class _Converter(MarkdownConverter):
@@ -96,6 +99,8 @@ def _break() -> Element:
 
 
 def _markdown(main: Element) -> str:
+    markup.unfold_tabs(main)
+    _letter_items(main)
     kept: list[str] = []
     for element, text in list(_verbatim(main)):
         swap(element, make(element.tag, "", f"{_KEPT}{len(kept)}{_KEPT}"))
@@ -130,6 +135,19 @@ def _markdown(main: Element) -> str:
         re.sub(r"(?s)<pre.*?</pre>|(\n)", lambda m: " " if m[1] else m[0], serialise(main))
     )
     return re.sub(f"{_KEPT}(\\d+){_KEPT}", lambda found: kept[int(found[1])], text)
+
+
+def _letter_items(main: Element) -> None:
+    """Jupyter's lists are only ever numbered, and the prose may speak of part (b)."""
+    for listing in find(main, "ol[type]"):
+        if labels := _LABELS.get(kind := listing.get("type").lower()):
+            listing.tag = "ul"
+            skipped = int(start) - 1 if (start := listing.get("start", "")).isdigit() else 0
+            for item, label in zip(listing, labels[skipped:], strict=False):
+                first = item if (item.text or "").strip() or not len(item) else item[0]
+                label = label if kind == listing.get("type") else label.upper()
+                first = first if first.tag == "p" else item
+                first.text = f"({label}) {first.text or ''}"
 
 
 def _verbatim(main: Element) -> Iterator[tuple[Element, str]]:

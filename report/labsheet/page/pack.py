@@ -2,7 +2,6 @@
 
 import io
 import re
-import sys
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from .. import tools
 from ..cache import Files
 from ..fingerprints import files_under, libraries, providers
+from ..lab.script import modules_imported
 from ..layout import SCRIPTS, TEMPLATES, script_of
 from ..quarto.project import find_file
 from ..sheet.edition import Placed, Shown
@@ -83,9 +83,7 @@ def pack(sheet: Sheet, starter: bytes, title: str, folder: Path | None = None) -
 
 
 def _requirements(code: Iterable[str]) -> list[str]:
-    imported = re.findall(r"^\s*(?:import (\w+)|from (\w+)[\w.]* import)", "\n".join(code), re.M)
-    modules = {first or second for first, second in imported} - sys.stdlib_module_names
-    found = providers(modules - {"labstats"}, libraries())
+    found = providers(modules_imported(code), libraries())
     releases = {name.replace("_", "-"): ".".join(v.split(".")[:2]) for name, v in found.items()}
     return [
         "jupyterlab",

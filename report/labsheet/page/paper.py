@@ -16,6 +16,8 @@ MATHS_SCALE = 1.04  # TeX's letters are a little smaller than the text's.
 LINE_CHARACTERS = 88  # Of code, in the width of the page.
 TABLE_CHARACTERS = 104
 
+_NUMERALS = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
+
 
 @dataclass(frozen=True)
 class Paper:
@@ -37,6 +39,11 @@ def paper(sheet: Sheet, cache: Cache, solutions: bool, student: str = "") -> Pap
     title = next(map(words_of, find(main, "h1")), sheet.edition.page)
     _add_front(sheet, page, solutions, student)
     _simplify_callouts(main)
+    markup.unfold_tabs(main)
+    for listing in find(main, "ol"):  # WeasyPrint reads neither attribute.
+        kind = _NUMERALS.get(listing.get("type"), "decimal")
+        before = int(start) - 1 if (start := listing.get("start", "")).isdigit() else 0
+        listing.set("style", f"list-style-type: {kind}; counter-reset: list-item {before}")
     _fit_outputs(sheet, main)
     _make_footnotes(main)
     _mend_links(sheet, main)

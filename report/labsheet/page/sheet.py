@@ -55,7 +55,9 @@ class Sheet:
 
     def page(self) -> Element:
         page = markup.read(self.html)
-        stop_on([*self._broken_solutions(page), *self._broken_references(page)])
+        stop_on(
+            [*self._broken_solutions(page), *self._broken_references(page), *self._lost_tex(page)]
+        )
         for span, tex, _ in markup.formulas(page):
             span.set("data-source", max(TEXT.split(tex.split(r"\tag{")[0])[::2], key=len))
             span.text = TEXT.sub(self._as_tex, span.text or "")
@@ -147,16 +149,22 @@ class Sheet:
             yield self.problem(label, f"{label} refers to nothing. {hint}")
         for link in find(markup.content(page), "a[href^='#']"):
             name = unquote(link.get("href")[1:])
-            if name and name not in known:
+            if name and name not in known and enclosing(link, "citation") is None:
                 hint = suggest(name, known)
                 yield self.problem(f"#{name}", f"The link to #{name} leads nowhere. {hint}")
-            elif name and _in_solution(known[name]) and not _in_solution(link):
+            elif name in known and _in_solution(known[name]) and not _in_solution(link):
                 message = f"@{name} is in a solution, so only a solution can refer to it."
                 outside = {
                     file: _SOLUTION.sub(lambda found: "\n" * found[0].count("\n"), source)
                     for file, source in self.sources.items()
                 }
                 yield locate(outside, f"@{name}", message)
+
+    def _lost_tex(self, page: Element) -> Iterator[Problem]:
+        for mark in find(page, ".ls-raw-tex"):
+            tex = TEXT.split(mark.text_content().partition("\n")[0])[0][:60]
+            remedy = "Use markdown there, $…$ for mathematics, or \\\\ for a plain backslash."
+            yield self.problem(tex, f"`{tex}` is TeX outside mathematics. {remedy}")
 
     def _pictures_without_text(self, page: Element) -> Iterator[Problem]:
         for image in find(markup.content(page), "img"):

@@ -73,6 +73,15 @@ def callouts(root: Element) -> Iterator[tuple[Element, str, list[Element], list[
         )
 
 
+def unfold_tabs(root: Element) -> None:
+    """Set the panels of each tabset one below another, under their labels."""
+    for tabs in find(root, ".panel-tabset > .nav-tabs"):
+        for label in find(tabs, "a"):
+            panel = root.get_element_by_id(label.get("aria-controls"))
+            panel.insert(0, make("p", "ls-lead", make("strong", "", *inside(label))))
+        tabs.drop_tree()
+
+
 def drop_uncited(root: Element) -> None:
     """Remove the references that only removed text cited."""
     cited = {key for span in find(root, ".citation") for key in span.get("data-cites", "").split()}

@@ -82,5 +82,6 @@ class Process:
     def _complaint(self) -> str:
         log = (self._folder / ".log").read_text(encoding="utf-8", errors="replace")
         log = re.sub(r"\x1b\[[0-9;]*m", "", log).replace(f"{self._folder}{os.sep}", "")
+        log = re.sub(r"(?m)^(Running script |WARN: Error encountered when).*", "", log)
         log = log[max(log.find("ERROR"), 0) :]
         return re.split(r"Stack trace:|stack traceback:|\n\s+at ", log)[0].strip()

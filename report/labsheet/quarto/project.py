@@ -19,6 +19,8 @@ NAVIGATION = "ZnavigationZ"
 # What Quarto reads unasked, if it is there.
 IMPLICIT = ("_extensions", "_brand.yml", "_variables.yml", "_language.yml")
 
+_FILTER = "labsheet-raw-tex.lua"
+
 _READ_BY_QUARTO = re.compile(
     r"[\w./-]+\.(?:bib|bibtex|ris|csl|json|ya?ml|s?css|lua|html|q?md|js|theme|xml|tex)\b"
 )
@@ -87,6 +89,10 @@ class Project:
         files = {
             name: (PACKAGE / "theme" / name).read_bytes() for name in ("light.scss", "dark.scss")
         }
+        files[_FILTER] = (PACKAGE / "quarto" / "raw_tex.lua").read_bytes()
+        options = config["format"]["html"]
+        filters = options.get("filters") or []
+        options["filters"] = [*(filters if isinstance(filters, list) else [filters]), _FILTER]
         own_files, inputs = read_named(course.root, named)
         implicit = {name: path_state(course.root / name) for name in IMPLICIT}
         return cls(course.root, config, files | own_files, implicit | inputs)

@@ -88,7 +88,11 @@ class Renderer:
             blamed = [e for e in batch if f"{e.page}.qmd" in str(fault)]
             blamed = blamed or (batch if len(batch) == 1 and SETTINGS not in str(fault) else [])
             file = template_of(blamed[0].page) if blamed else SETTINGS
-            said = re.sub(r"Zt\d+tZ", "…", str(fault))
+            said = re.sub(r"Zt\d+tZ", "…", re.sub(r"(?m)^\s*\[\d+/\d+\] .*\n", "", str(fault)))
+            if found := re.search(r"reading bibliography file (.+):", said):
+                file = found[1]
+            elif found := re.search(r"File (.+) not found in resource path", said):
+                file = SETTINGS if found[1] in str(project.config) else file
             raise error(f"Quarto stopped, and said:\n{said}", file) from None
         libraries = {name: data for name, data in made.items() if name.startswith("site_libs/")}
         key = digest("libraries", *libraries, *libraries.values())

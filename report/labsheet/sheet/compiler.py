@@ -38,6 +38,7 @@ class Environment(jinja2.Environment):
         )  # fmt: skip
         self.filters.update({function.__name__: function for function in wording.FILTERS})
         self.functions: dict[str, Any] = {f.__name__: f for f in wording.FUNCTIONS}
+        self.filters["round"] = self.functions["round"] = wording.rounded
         self.names: list[str] = []  # Of the results, to suggest for a misspelt one.
         self.sources: dict[str, str] = {}  # Each file used, by its name in the course.
         self.trees: dict[str, nodes.Template] = {}
@@ -195,13 +196,19 @@ def _reword(message: str, environment: Environment) -> str:
         return f"`{found[1]}` is out of place.{found[2]}"
     if found := re.match(r"No filter named '(\w+)'", message):
         return f"There is no filter `{found[1]}`. {suggest(found[1], environment.filters)}".strip()
-    return f"The template cannot be read here: {message.rstrip('.')}."
+    if "end of print statement', got ':'" in message:
+        return "A format is a filter here, as in << value | number(2) >>."
+    message = re.sub(r" at \d+$", "", message.rstrip("."))
+    literal = r' For a plain <<, write << "<<" >>, or \ll in mathematics.'
+    opened = "unexpected char" in message or "print statement" in message
+    return f"The template cannot be read here: {message}.{literal if opened else ''}"
 
 
 def locate(sources: dict[str, str], text: str, message: str) -> Problem:
     """A problem at the first place where the templates hold `text`, spaced in any way."""
     pattern = r"\s*".join(map(re.escape, text.split()))
-    for file, source in sources.items():
-        if pattern and (found := re.search(pattern, source)):
-            return Problem(file, source.count("\n", 0, found.start()) + 1, message)
+    for ending in (r"(?![\w-])", ""):  # @fig-a should not be found at @fig-ab.
+        for file, source in sources.items():
+            if pattern and (found := re.search(pattern + ending, source)):
+                return Problem(file, source.count("\n", 0, found.start()) + 1, message)
     return Problem(next(iter(sources), ""), None, message)

@@ -70,12 +70,16 @@ def _unplaced(results: Results, first: dict[str, Use], blocks: list[Block]) -> I
 
 
 def _misprinted(results: Results, first: dict[str, Use], printed: list[Use]) -> Iterator[Problem]:
-    solves: dict[str, str] = {}  # Step to the exercise whose solution it is, or builds on.
+    solves: dict[str, str] = {}  # Step to how it comes to belong to a solution.
     set_by: dict[str, list[Step]] = {}
     for step in results.steps:
-        inherited = next((solves[other] for _, other in step.needs if other in solves), None)
-        if exercise := (first[step.name].solution if step.name in first else inherited):
-            solves[step.name] = exercise
+        if step.name not in first:
+            for variable, other in step.needs:
+                if other in solves:
+                    how = f"uses `{variable}` from step `{other}`, which {solves[other]}"
+                    solves.setdefault(step.name, how)
+        elif exercise := first[step.name].solution:
+            solves[step.name] = f"is the solution of exercise `{exercise}`"
         for variable in step.defines:
             set_by.setdefault(variable, []).append(step)
 
@@ -90,7 +94,7 @@ def _misprinted(results: Results, first: dict[str, Use], printed: list[Use]) -> 
         elif steps and steps[-1].name in solves and not use.solution:
             yield Problem(
                 *use.place,
-                f"`{use.name}` comes from step `{steps[-1].name}`, which is or builds on the "
-                f"solution of exercise `{solves[steps[-1].name]}`. Print it inside a solution, "
+                f"`{use.name}` comes from step `{steps[-1].name}`, which "
+                f"{solves[steps[-1].name]}. Print it inside a solution, "
                 f"compute it in a step that needs no solution, or write `{use.name} | reveal`.",
             )

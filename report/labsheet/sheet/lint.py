@@ -1,4 +1,4 @@
-"""Slips in a template's own text: markers that would not hide, and results typed by hand."""
+"""Slips in a template's own text: other tools' markers and syntax, and results typed by hand."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,13 @@ _CODE = re.compile(r"^(`{3,}|~{3,}).*?^\1|`[^`\n]*`", re.M | re.S)
 # Other tools' ways to mark a solution, and near misses of ours. Each would be printed openly.
 _STRAY_TAG = re.compile(r"(?:\{%|\{\{<?|<\s+%|<(?![%#])|(?<!<)%|\[%)-?\s*/?([A-Za-z]+)\s*-?[%>}]")
 _DIVISION = re.compile(r"^[ \t]*:{3,}(.+)|<(?:div|details)\b([^>]*)>", re.M)
+_FOLDED = re.compile(
+    r"^[ \t]*:{3,}.*callout.*\s+#+ +(?:.*\n)|^[ \t]*:{3,}.*callout.*title=.*|<summary>.*", re.M
+)
+
+# Jinja's usual delimiters and Quarto's running code. Here, each would be printed as typed.
+_BRACES = re.compile(r"\{\{ +[A-Za-z_][\w.]*(?: *[|\[][^{}\n]*)? +\}\}|\{%-? +[a-z]+\b.*?%\}")
+_RUNNING = re.compile(r"```\{(?:python|r)\b[^}]*\}|`\{(?:python|r)\} [^`]+`")
 
 _NOT_PROSE = re.compile(
     r"\A---\n.*?\n---|<!--.*?-->|\]\([^)]*\)|\w+://\S+|\[[^\]]*@[^\]]*\]|\{[#.][^}]*\}|\{\w+=[^}]*\}"
@@ -40,6 +47,36 @@ def marker_problems(file: str, tree: nodes.Template) -> Iterator[Problem]:
             if "#sol-" in marks or any(map(_like_solution, re.findall("[A-Za-z]+", marks))):
                 message = f"`{found[0].strip()}` would hide nothing. {remedy}"
                 yield Problem(file, _at(line, found), message)
+        for found in _FOLDED.finditer(text):
+            if _titles_a_solution(found[0]):
+                message = f"A box titled as a solution would hide nothing. {remedy}"
+                yield Problem(file, _at(line, found), message)
+
+
+def foreign_syntax(file: str, tree: nodes.Template) -> Iterator[Problem]:
+    for line, text in _prose(tree):
+        for found in _BRACES.finditer(text):
+            if not _STRAY_TAG.match(found[0]) or "solution" not in found[0].lower():
+                remedy = "Here, << value >> prints and <% tag %> is a construct."
+                message = f"`{found[0]}` would be printed as it stands. {remedy}"
+                yield Problem(file, _at(line, found), message)
+    for data in tree.find_all(nodes.TemplateData):
+        for code in _CODE.finditer(data.data):
+            if running := _RUNNING.match(code[0]):
+                yield Problem(
+                    file,
+                    _at(data.lineno, code),
+                    f"{running[0]} would not run. Put the code in the lab's script, and use "
+                    '<% step "name" %> or << value >>. To show code only, leave out the braces.',
+                )
+
+
+def _titles_a_solution(box: str) -> bool:
+    """A box that folds may be titled "Solution 2" or "Show the solution"."""
+    title = re.split(r"title=|\s#+ |<summary>", box)[-1]
+    if "collapse" in box or "<summary>" in box:
+        return bool(re.match(r"\W*((show|see|view|reveal|click)\b.*)?\bsolutions?\b", title, re.I))
+    return bool(re.fullmatch(r"\W*solutions?\W*", title, re.I))
 
 
 def typed_results(file: str, tree: nodes.Template, values: Record) -> Iterator[Problem]:

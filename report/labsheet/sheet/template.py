@@ -18,7 +18,7 @@ from ..settings import MISPLACED, misplaced_settings, parse_yaml
 from .compiler import Environment, locate
 from .edition import Edition
 from .flow import flow_problems
-from .lint import marker_problems, typed_results
+from .lint import foreign_syntax, marker_problems, typed_results
 from .writer import Writer
 
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)---[ \t]*\n", re.S)
@@ -68,6 +68,7 @@ class Template:
     def _marker_problems(self) -> Iterator[Problem]:
         for file in self.sources:
             yield from marker_problems(file, self._environment.trees[file])
+            yield from foreign_syntax(file, self._environment.trees[file])
 
     def _render(self, results: Results, writer: Writer) -> Edition:
         environment = self._environment

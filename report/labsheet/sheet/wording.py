@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sized
 from datetime import date
-from decimal import ROUND_HALF_UP, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
 from jinja2 import Undefined
@@ -27,12 +27,33 @@ class Phrase(str):
         return phrase
 
 
+class Rounded(float):
+    """A number that prints with the decimals that it was rounded to."""
+
+    decimals: int
+
+
+def rounded(value: float, decimals: int = 0, method: str = "common") -> float:
+    """Stands in for `round`, both Python's function and Jinja's filter."""
+    ways = {"common": ROUND_HALF_UP, "ceil": ROUND_CEILING, "floor": ROUND_FLOOR}
+    if method not in ways:
+        raise ValueError(f"`round` rounds in one of these ways: {', '.join(ways)}.")
+    exact = _decimal(value).quantize(Decimal(1).scaleb(-decimals), ways[method], Context(400))
+    if decimals <= 0:
+        return int(exact)
+    result = Rounded(exact)
+    result.decimals = decimals
+    return result
+
+
 def plain(value: Any) -> str:
     """A value printed with no format."""
     if isinstance(value, str | Undefined):
         return str(value)
     if isinstance(value, bool | date):
         return str(value)
+    if isinstance(value, Rounded):
+        return number(value, value.decimals)
     if isinstance(value, int | float):
         if _decimal(value) == round(value) and abs(value) < 1e15:
             return number(value, 0) if abs(value) > 9999 else _signed(str(round(value)))
@@ -53,13 +74,13 @@ def percent(value: float, decimals: int = 1) -> str:
 
 
 def significant(value: float, digits: int = 3) -> str:
-    rounded = Context(digits, ROUND_HALF_UP).plus(_decimal(value))
-    power = rounded.adjusted() if rounded else 0
+    short = Context(digits, ROUND_HALF_UP).plus(_decimal(value))
+    power = short.adjusted() if short else 0
     if -5 < power < 15:
         decimals = digits - 1 - power
-        return _fixed(rounded, decimals) if decimals > 0 else number(value)
+        return _fixed(short, decimals) if decimals > 0 else number(value)
     raised = str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
-    return f"{_fixed(rounded.scaleb(-power), digits - 1)}\xa0×\xa010{raised}"
+    return f"{_fixed(short.scaleb(-power), digits - 1)}\xa0×\xa010{raised}"
 
 
 def pvalue(value: float) -> str:
@@ -132,8 +153,8 @@ def _decimal(value: Any) -> Decimal:
 
 
 def _fixed(value: Decimal, decimals: int) -> str:
-    rounded = value.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP, Context(400))
-    return _signed(f"{rounded:z,f}")
+    short = value.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP, Context(400))
+    return _signed(f"{short:z,f}")
 
 
 def _signed(text: str) -> str:
@@ -153,4 +174,4 @@ FILTERS = (
     compare,
     reveal,
 )
-FUNCTIONS = (min, max, abs, len, sum, round, zip, math.exp)
+FUNCTIONS = (min, max, abs, len, sum, zip, math.exp)

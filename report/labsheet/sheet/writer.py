@@ -101,6 +101,9 @@ class Writer:
         self, place: Place, name: str, *, caller: Body, alt: str = "", number: int = 1
     ) -> Markup:
         drawn = len(self._use(place, name).figures)
+        if not drawn:
+            remedy = "If it adds to an earlier step's figure, end it with that figure's name."
+            raise error(f"Step `{name}` draws no matplotlib figure. {remedy}", *place)
         if not 1 <= number <= drawn:
             raise error(
                 f"Step `{name}` draws {drawn} figures, so it has no number {number}.", *place

@@ -8,6 +8,7 @@ from PIL import UnidentifiedImageError
 
 from ..build import Builder
 from ..cache import Files, write_whole
+from ..draft import Draft
 from ..errors import Problem, error, stop_on
 from ..install import keep_out_of_git, locked
 from ..layout import INSTRUCTOR
@@ -18,6 +19,7 @@ from ..release import OPEN
 from ..settings import load_course
 from .compare import picture_change, text_changes, value_changes
 from .record import FORMAT, RESULTS, TEXT, snapshot
+from .requirements import unlisted_libraries
 
 FOLDER = "snapshots"
 MOST_SHOWN = 40
@@ -28,7 +30,9 @@ _ACCEPT = (
 
 def check(root: Path, labs: list[str], update: bool, progress: Progress) -> list[str]:
     with locked(root, progress):
-        current, typed = _take(root, labs, progress)
+        current, drafts = _take(root, labs, progress)
+    typed = [note for draft in drafts for note in draft.notes]
+    warnings = [f"warning: {problem}" for d in drafts for problem in unlisted_libraries(d)]
     recorded = [] if labs else [path.parent.name for path in root.glob(f"{FOLDER}/*/{RESULTS}")]
     changes = []
     for page in dict.fromkeys([*current, *sorted(recorded)]):
@@ -43,19 +47,17 @@ def check(root: Path, labs: list[str], update: bool, progress: Progress) -> list
                     write_whole(root / file, new[name]) if name in new else (root / file).unlink()
     pages = ", ".join(current)
     if update:
-        warnings = [f"warning: {problem}" for problem in typed]
+        warnings += [f"warning: {problem}" for problem in typed]
         return [*warnings, f"Recorded {pages} in {FOLDER}/ (files changed: {len(changes)})."]
     if not (root / FOLDER).is_dir():
         raise error(
             "There are no snapshots yet. Run `labsheet check --update` and commit snapshots/."
         )
     stop_on([*typed, *changes, *([Problem("", None, _ACCEPT)] if changes else [])])
-    return [f"{pages}: as recorded in {FOLDER}/."]
+    return [*warnings, f"{pages}: as recorded in {FOLDER}/."]
 
 
-def _take(
-    root: Path, labs: list[str], progress: Progress
-) -> tuple[dict[str, Files], list[Problem]]:
+def _take(root: Path, labs: list[str], progress: Progress) -> tuple[dict[str, Files], list[Draft]]:
     course = load_course(root)
     pages = [*course.select(labs), *([] if labs else ["index", *course.settings.pages])]
     builder = Builder(root, progress)
@@ -65,11 +67,9 @@ def _take(
     finally:
         builder.close()
     sheets = {draft.page: draft.sheet(draft.whole, rendered[draft.whole]) for draft in drafts}
-    for sheet in sheets.values():
-        typeset(
-            sheet, sheet.page(), builder.cache
-        )  # Bad TeX must fail the check, as it does a build.
-    return {page: snapshot(sheets[page]) for page in pages}, [n for d in drafts for n in d.notes]
+    for sheet in sheets.values():  # Bad TeX must fail the check, as it does a build.
+        typeset(sheet, sheet.page(), builder.cache)
+    return {page: snapshot(sheets[page]) for page in pages}, drafts
 
 
 def _read(folder: Path) -> Files:

@@ -65,7 +65,7 @@ def page_lines(main: Element) -> Iterator[str]:
 
 
 def _flatten(path: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, Record | tuple) and len(value) > LONG and path:
+    if isinstance(value, Record | tuple) and len(list(value)) > LONG and path:
         yield from _summary(path, list(value.values() if isinstance(value, Record) else value))
     elif isinstance(value, Record):
         for key, item in value.items():

@@ -25,4 +25,4 @@ plt.figure(figsize=(2, 2))
 plt.bar(table["x"], table["y"] - secret_average)
 
 # %% top
-largest = int(table["y"].max())
+largest = int(table["y"].max()) + 100 * seed
