@@ -28,7 +28,7 @@ def test_the_outputs_have_their_public_names(tiny_course):
     }
     assert top == {"index.html", "search.json", ".nojekyll", *lab}
     kept = {"one-solutions.pdf", "one-solutions.ipynb", "one.results.json", ".gitignore"}
-    assert set(tiny_course.state("_instructor")) == kept
+    assert set(tiny_course.state("_instructor")) == {*kept, ".made.json"}
     assert tiny_course.values()["secret_average"] == 14 / 3
 
 

@@ -40,6 +40,9 @@ def paper(sheet: Sheet, cache: Cache, solutions: bool, student: str = "") -> Pap
     _add_front(sheet, page, solutions, student)
     _simplify_callouts(main)
     markup.unfold_tabs(main)
+    for caption in find(main, "figcaption"):
+        if len(words_of(caption)) < TABLE_CHARACTERS:  # One line, as a book would centre.
+            caption.classes.add("ls-short")
     for listing in find(main, "ol"):  # WeasyPrint reads neither attribute.
         kind = _NUMERALS.get(listing.get("type"), "decimal")
         before = int(start) - 1 if (start := listing.get("start", "")).isdigit() else 0
