@@ -39,7 +39,7 @@ def measure(peers: Peers, knitr: Path, scratch: Path) -> Iterator[Row]:
     yield Row("--help", seconds(lambda: labsheet(ours, "--help"), 5), peer, 50)
 
     page = seconds(lambda: peers.render(theirs / "weekly.qmd"), ROUNDS)
-    yield Row("Prose saved to page reloaded, in preview", _preview(ours), page, 6)
+    yield Row("Prose saved to page updated, in preview", _preview(ours), page, 6)
     printed = seconds(lambda: peers.render(theirs / "weekly.qmd", "--to", "typst"), ROUNDS)
     yield Row("Class set of 100, per sheet", class_set(ours, 100) / 100, printed, 5)
 

@@ -27,8 +27,12 @@ def test_every_kind_of_save_reloads_the_page_in_place(built, address, page):
     page.evaluate("scrollTo({top: 600, behavior: 'instant'})")
     main = page.locator("main")
 
+    page.evaluate("window.unreloaded = true")
     built.edit(TEMPLATE, "Which is the largest?", "Which is the greatest?")
     expect(main).to_contain_text("Which is the greatest?", **SLOW)
+    assert page.evaluate("window.unreloaded")
+    built.write("templates/screen.css", "main { --edited: 1; }")
+    page.wait_for_function("!window.unreloaded", **SLOW)
     page.wait_for_function("Math.abs(scrollY - 600) < 2")
     expect(page.get_by_text("Zebras quietly")).to_be_visible()
 

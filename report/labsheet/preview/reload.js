@@ -1,6 +1,6 @@
 // Added to every page of the preview: reloads at the same place, and shows the build's errors.
 (async () => {
-  const site = Number(document.currentScript.dataset.site);
+  let site = Number(document.currentScript.dataset.site);
   const key = `labsheet-preview:${location.pathname}`;
   const toggles = [...document.querySelectorAll("main details")];
 
@@ -20,6 +20,34 @@
     color: #ffe9e6; font-size: 14px; white-space: pre-wrap`;
   document.body.append(banner);
 
+  // The page as served: its paragraphs, and all the rest as one text.
+  const source = async () => {
+    const page = new DOMParser().parseFromString(await (await fetch(location.pathname)).text(), "text/html");
+    const script = page.querySelector("script[data-site]");
+    const version = Number(script.dataset.site);
+    delete script.dataset.site;
+    const paragraphs = [...page.querySelectorAll("main p")].map((paragraph) => {
+      const content = paragraph.innerHTML;
+      paragraph.replaceChildren();
+      return content;
+    });
+    return { version, paragraphs, rest: page.documentElement.outerHTML };
+  };
+  const paragraphs = [...document.querySelectorAll("main p")];
+  let served = await source().catch(() => null);
+
+  // Most saves only reword a paragraph, and swapping that in is quicker and calmer than a reload.
+  const reword = async () => {
+    const next = await source();
+    const possible = served?.version === site && next.rest === served.rest;
+    if (!possible || paragraphs.length !== next.paragraphs.length) return false;
+    next.paragraphs.forEach((content, index) => {
+      if (content !== served.paragraphs[index]) paragraphs[index].innerHTML = content;
+    });
+    [served, site] = [next, next.version];
+    return true;
+  };
+
   let shown = JSON.stringify({ site, error: "" });
   for (;;) {
     try {
@@ -27,7 +55,7 @@
       while (document.hidden) await new Promise((wake) => setTimeout(wake, 200));
       shown = await (await fetch("/", { method: "POST", body: shown })).text();
       const state = JSON.parse(shown);
-      if (state.site !== site) break;
+      if (state.site !== site && !(await reword().catch(() => false))) break;
       banner.textContent = state.error;
       banner.hidden = !state.error;
     } catch {

@@ -25,11 +25,15 @@ class Server(ThreadingHTTPServer):
         self.site: Files = {}
         # Starts from the clock, so that a page left open from an earlier preview reloads.
         self.state: dict[str, Any] = {"site": time.time_ns() // 1000, "error": ""}
+        self.assets = 0  # The version at which a figure, script or style last changed.
         self.changed = Condition()
 
     def show(self, site: Files) -> None:
         with self.changed:
-            self.state = {"site": self.state["site"] + (site != self.site), "error": ""}
+            version = self.state["site"] + (site != self.site)
+            self.state = {"site": version, "error": ""}
+            if _assets(site) != _assets(self.site):
+                self.assets = version
             self.site = site
             self.changed.notify_all()
 
@@ -39,20 +43,25 @@ class Server(ThreadingHTTPServer):
             self.changed.notify_all()
 
 
+def _assets(site: Files) -> Files:
+    unseen = (".html", ".pdf", ".ipynb", ".zip", "search.json")
+    return {name: data for name, data in site.items() if not name.endswith(unseen)}
+
+
 class _Handler(BaseHTTPRequestHandler):
     server: Server
 
     def do_GET(self) -> None:
         name = unquote(urlsplit(self.path).path).lstrip("/") or "index.html"
         with self.server.changed:
-            site, version = self.server.site, self.server.state["site"]
+            site, versions = self.server.site, (self.server.state["site"], self.server.assets)
         if name.endswith(".html"):
             script = Path(__file__).with_name("reload.js").read_bytes()
             page = site.get(name) or _BLANK % (
                 b"There is no such page." if site else b"Building..."
             )
             before, _, after = page.rpartition(b"</body>")
-            live = b"<script data-site=%d>%s</script></body>" % (version, script)
+            live = b"<script data-site=%d data-assets=%d>%s</script></body>" % (*versions, script)
             self._send(name, before + live + after, found=name in site or not site)
         else:
             data = site.get(name)

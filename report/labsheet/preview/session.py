@@ -62,7 +62,7 @@ class _Session:
         try:
             while True:
                 self._refresh()
-                self._saved.wait(0.7)  # The browser has the cores first, to reload.
+                self._saved.wait(0.4)  # The browser has the cores first, to reload.
                 self._builder.renderer.warm(1)
                 self._saved.wait()
                 self._saved.clear()
