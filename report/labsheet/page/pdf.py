@@ -5,6 +5,7 @@ import gc
 import io
 import mimetypes
 import sys
+import zlib
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -68,9 +69,18 @@ def pdf(sheet: Sheet, cache: Cache, solutions: bool, student: str = "") -> bytes
     for page in document.pages:
         # Each element inside a link gets a clickable area of its own, which PDF/UA forbids.
         page.links = [link for link in page.links if link[3].element_tag.split(":")[0] == "a"]
-    made: bytes = document.write_pdf(**options)
+    made: bytes = document.write_pdf(finisher=_compress_quickly, **options)
     stop_on(sheet.problem(name, f"There is no file {name} to print.") for name in missing)
     return made
+
+
+def _compress_quickly(_: Any, file: Any) -> None:
+    """WeasyPrint would use zlib's slowest level, for a tenth of its time and little gain."""
+    for stream in file.objects:
+        if getattr(stream, "compress", False):
+            stream.compress = False
+            content = stream.data.partition(b"\nstream\n")[2].removesuffix(b"\nendstream")
+            stream.stream, stream.extra["Filter"] = [zlib.compress(content, 4)], "/FlateDecode"
 
 
 def _fetcher(sheet: Sheet, files: Files) -> tuple[Any, list[str]]:
