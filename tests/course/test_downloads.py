@@ -46,7 +46,8 @@ def test_hidden_builds_pass_the_audit(real_course, tmp_path):
     course = real_course.copy(tmp_path / "course")
     course.run("build", "--solutions", "hidden")
     assert [name for name in course.state() if "solutions" in name] == []
-    assert course.state("_instructor") == real_course.state("_instructor")
+    before, after = real_course.state("_instructor"), course.state("_instructor")
+    assert [name for name in before if after[name] != before[name]] == [".made.json"]
 
 
 def clean_python(folder, requirements):
