@@ -17,7 +17,7 @@ TEN = ["LIMIT_BAL", "AGE", "PAY_0", *(f"PAY_{i}" for i in range(2, 7)), "BILL_AM
 
 
 def measure(peers: Peers, credit_csv: Path) -> list[Row]:
-    """R runs each job once. Ours are short enough to be noisy, so each is the median of five."""
+    """R runs each job once. Ours are short, so each is the median over five seconds of runs."""
     weekly, credit = _weekly(), _credit(credit_csv)
     peer = _time_r(peers, weekly, credit)
     fold = labstats.folds(len(weekly), 10, seed=5)
@@ -56,7 +56,9 @@ def measure(peers: Peers, credit_csv: Path) -> list[Row]:
             50,
         ),
     ]
-    return [Row(work, seconds(job, 5), peer[key], target) for work, job, key, target in jobs]
+    return [
+        Row(work, seconds(job, 3, lasting=5), peer[key], target) for work, job, key, target in jobs
+    ]
 
 
 def _weekly() -> pd.DataFrame:

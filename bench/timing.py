@@ -36,10 +36,10 @@ class Row:
 HEADING = f"{'Work':58}{'labsheet':>11}{'Peer':>10}{'Ratio':>9}{'Target':>8}"
 
 
-def seconds(job: Callable[[], object], times: int = 1) -> float:
-    """The median of `times` runs."""
-    taken = []
-    for _ in range(times):
+def seconds(job: Callable[[], object], times: int = 1, lasting: float = 0) -> float:
+    """The median of at least `times` runs, which together last at least `lasting` seconds."""
+    taken: list[float] = []
+    while len(taken) < times or sum(taken) < lasting:
         started = perf_counter()
         job()
         taken.append(perf_counter() - started)

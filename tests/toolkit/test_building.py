@@ -117,6 +117,13 @@ def test_a_missing_data_file_names_the_line_that_reads_it(built):
     assert f"{built.line(SCRIPT, 'read_csv')}: FileNotFoundError" in built.fails("build")
 
 
+def test_a_courses_own_filter_runs_and_sees_single_words(built):
+    built.write("swap.lua", 'function Str(s) if s.text == "the" then return "THE" end end')
+    built.configure(quarto="filters: [swap.lua]")
+    built.run("build", "--to", "html")
+    assert "Which is THE largest?" in built.text("_site/one.html")
+
+
 def test_a_setting_that_quarto_refuses_is_reported(built):
     built.configure(quarto="format: {html: {toc-depth: deep}}")
     said = built.fails("build", "--to", "html")

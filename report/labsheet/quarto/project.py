@@ -19,8 +19,6 @@ NAVIGATION = "ZnavigationZ"
 # What Quarto reads unasked, if it is there.
 IMPLICIT = ("_extensions", "_brand.yml", "_variables.yml", "_language.yml")
 
-_FILTER = "labsheet-raw-tex.lua"
-
 _READ_BY_QUARTO = re.compile(
     r"[\w./-]+\.(?:bib|bibtex|ris|csl|json|ya?ml|s?css|lua|html|q?md|js|theme|xml|tex)\b"
 )
@@ -89,13 +87,21 @@ class Project:
         files = {
             name: (PACKAGE / "theme" / name).read_bytes() for name in ("light.scss", "dark.scss")
         }
-        files[_FILTER] = (PACKAGE / "quarto" / "raw_tex.lua").read_bytes()
-        options = config["format"]["html"]
-        filters = options.get("filters") or []
-        options["filters"] = [*(filters if isinstance(filters, list) else [filters]), _FILTER]
         own_files, inputs = read_named(course.root, named)
         implicit = {name: path_state(course.root / name) for name in IMPLICIT}
         return cls(course.root, config, files | own_files, implicit | inputs)
+
+    def staged(self, pages: Files) -> tuple[dict[str, Any], Files]:
+        """The settings and files for rendering `pages`, with our own filters added."""
+        files = self.files | pages
+        own = self.config["format"]["html"].get("filters") or []
+        filters = [*(own if isinstance(own, list) else [own]), "labsheet/raw_tex.lua"]
+        # A course's own filters are written for single words.
+        texts = [json.dumps(self.config).encode(), *files.values()]
+        if not any(re.search(rb"filters\W?:", text) for text in texts):
+            filters.append({"at": "pre-ast", "path": "labsheet/join_words.lua"})
+        files |= {f"labsheet/{p.name}": p.read_bytes() for p in (PACKAGE / "quarto").glob("*.lua")}
+        return _merge(self.config, {"format": {"html": {"filters": filters}}}), files
 
     @property
     def key(self) -> str:

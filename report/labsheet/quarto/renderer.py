@@ -83,7 +83,7 @@ class Renderer:
         except IndexError:
             process = Process()
         try:
-            made = process.render(project.config, project.files | named | pages, list(pages))
+            made = process.render(*project.staged(named | pages), list(pages))
         except RenderError as fault:
             blamed = [e for e in batch if f"{e.page}.qmd" in str(fault)]
             blamed = blamed or (batch if len(batch) == 1 and SETTINGS not in str(fault) else [])
