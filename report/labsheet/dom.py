@@ -65,5 +65,11 @@ def inside(element: Element) -> list[str | Element]:
     return [element.text or "", *element]
 
 
+def items_skipped(listing: Element) -> int:
+    """How many numbers or letters a list passes over before its first item."""
+    start = listing.get("start", "")
+    return int(start) - 1 if start.isdigit() else 0
+
+
 def words_of(element: Element) -> str:
     return " ".join(element.text_content().split())

@@ -100,7 +100,7 @@ def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -
 
 
 def each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
-    """`work` on every item, a core each. Reports the problems of all, not just of the first."""
+    """`work` on every item, side by side. Reports the problems of all, not just of the first."""
 
     def attempt(item: S) -> T | CourseError:
         try:

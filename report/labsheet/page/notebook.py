@@ -9,7 +9,7 @@ from typing import Any
 
 from markdownify import MarkdownConverter
 
-from ..dom import Element, find, inside, make, serialise, swap, words_of
+from ..dom import Element, find, inside, items_skipped, make, serialise, swap, words_of
 from ..lab.results import Results, Step
 from ..quarto import markup
 from ..sheet.flow import steps_behind
@@ -140,14 +140,13 @@ def _markdown(main: Element) -> str:
 def _letter_items(main: Element) -> None:
     """Jupyter's lists are only ever numbered, and the prose may speak of part (b)."""
     for listing in find(main, "ol[type]"):
-        if labels := _LABELS.get(kind := listing.get("type").lower()):
+        kind = listing.get("type")
+        if labels := _LABELS.get(kind.lower()):
             listing.tag = "ul"
-            skipped = int(start) - 1 if (start := listing.get("start", "")).isdigit() else 0
-            for item, label in zip(listing, labels[skipped:], strict=False):
-                first = item if (item.text or "").strip() or not len(item) else item[0]
-                label = label if kind == listing.get("type") else label.upper()
-                first = first if first.tag == "p" else item
-                first.text = f"({label}) {first.text or ''}"
+            for item, label in zip(listing, labels[items_skipped(listing) :], strict=False):
+                loose = len(item) and item[0].tag == "p" and not (item.text or "").strip()
+                first = item[0] if loose else item
+                first.text = f"({label.upper() if kind.isupper() else label}) {first.text or ''}"
 
 
 def _verbatim(main: Element) -> Iterator[tuple[Element, str]]:

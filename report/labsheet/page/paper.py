@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
 
 from ..cache import Cache
-from ..dom import Element, find, inside, make, serialise, swap, words_of
+from ..dom import Element, find, inside, items_skipped, make, serialise, swap, words_of
 from ..lab.results import Table
 from ..quarto import markup
 from .blocks import table_element
@@ -40,13 +40,8 @@ def paper(sheet: Sheet, cache: Cache, solutions: bool, student: str = "") -> Pap
     _add_front(sheet, page, solutions, student)
     _simplify_callouts(main)
     markup.unfold_tabs(main)
-    for caption in find(main, "figcaption"):
-        if len(words_of(caption)) < TABLE_CHARACTERS:  # One line, as a book would centre.
-            caption.classes.add("ls-short")
-    for listing in find(main, "ol"):  # WeasyPrint reads neither attribute.
-        kind = _NUMERALS.get(listing.get("type"), "decimal")
-        before = int(start) - 1 if (start := listing.get("start", "")).isdigit() else 0
-        listing.set("style", f"list-style-type: {kind}; counter-reset: list-item {before}")
+    _centre_short_captions(main)
+    _number_lists(main)
     _fit_outputs(sheet, main)
     _make_footnotes(main)
     _mend_links(sheet, main)
@@ -115,6 +110,19 @@ def _simplify_callouts(main: Element) -> None:
         if callout.get("id"):
             box.set("id", callout.get("id"))
         swap(callout, box)
+
+
+def _centre_short_captions(main: Element) -> None:
+    for caption in find(main, "figcaption"):
+        if len(words_of(caption)) < TABLE_CHARACTERS:  # One line.
+            caption.classes.add("ls-short")
+
+
+def _number_lists(main: Element) -> None:
+    """WeasyPrint reads neither a list's `type` nor its `start`."""
+    for listing in find(main, "ol"):
+        kind, before = _NUMERALS.get(listing.get("type"), "decimal"), items_skipped(listing)
+        listing.set("style", f"list-style-type: {kind}; counter-reset: list-item {before}")
 
 
 def _fit_outputs(sheet: Sheet, main: Element) -> None:

@@ -38,7 +38,7 @@ def rounded(value: float, decimals: int = 0, method: str = "common") -> float:
     ways = {"common": ROUND_HALF_UP, "ceil": ROUND_CEILING, "floor": ROUND_FLOOR}
     if method not in ways:
         raise ValueError(f"`round` rounds in one of these ways: {', '.join(ways)}.")
-    exact = _decimal(value).quantize(Decimal(1).scaleb(-decimals), ways[method], Context(400))
+    exact = _to_decimals(_decimal(value), decimals, ways[method])
     if decimals <= 0:
         return int(exact)
     result = Rounded(exact)
@@ -152,9 +152,12 @@ def _decimal(value: Any) -> Decimal:
     return Decimal(value) if isinstance(value, int) else Decimal(f"{value:.12g}")
 
 
+def _to_decimals(value: Decimal, decimals: int, way: str = ROUND_HALF_UP) -> Decimal:
+    return value.quantize(Decimal(1).scaleb(-decimals), way, Context(400))
+
+
 def _fixed(value: Decimal, decimals: int) -> str:
-    short = value.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP, Context(400))
-    return _signed(f"{short:z,f}")
+    return _signed(f"{_to_decimals(value, decimals):z,f}")
 
 
 def _signed(text: str) -> str:
