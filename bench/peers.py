@@ -8,7 +8,7 @@ from pathlib import Path
 
 import rattler
 
-from labsheet import tools
+from labsheet.system import programs
 
 R = ("r-base=4.4", "r-mass", "r-boot", "r-class", "r-rocr", "r-rmarkdown")
 BESTGLM_NEEDS = ("r-glmnet", "r-lattice", "r-leaps", "r-pls")
@@ -18,11 +18,11 @@ UNSOLVABLE = ("r-bestglm ==0.37.3 r44*", "r-grpreg")
 
 class Peers:
     def __init__(self) -> None:
-        self._r = tools.prefix_with("R", *R, *BESTGLM_NEEDS)
+        self._r = programs.prefix_with("R", *R, *BESTGLM_NEEDS)
         extra = self._r / "bestglm"
         if not (extra / "installed").exists():
             subprocess.run([sys.executable, "-m", "bench.peers", extra], check=True)
-        self._quarto, _, needed = tools.quarto()
+        self._quarto, _, needed = programs.quarto()
         self._environment = {
             **os.environ,
             **needed,

@@ -8,9 +8,9 @@ from equipment import launch_browser
 from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
-from labsheet import workers
-from labsheet.draft import lab_of
-from labsheet.settings import load_course
+from labsheet.build.draft import lab_of
+from labsheet.course.settings import load_course
+from labsheet.system import workers
 
 
 @pytest.fixture(scope="session")

@@ -15,12 +15,12 @@ from textwrap import dedent
 
 import pypdfium2
 
-from labsheet import workers
-from labsheet.audit import pdf_text as text_of_document
-from labsheet.draft import lab_of, write_draft
-from labsheet.fingerprints import tree_state
-from labsheet.release import OPEN
-from labsheet.settings import load_course
+from labsheet.build.audit import pdf_text as text_of_document
+from labsheet.build.draft import lab_of, write_draft
+from labsheet.course.release import OPEN
+from labsheet.course.settings import load_course
+from labsheet.system import workers
+from labsheet.system.fingerprints import tree_state
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "labsheet"]

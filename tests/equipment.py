@@ -7,7 +7,7 @@ import sys
 import tarfile
 from pathlib import Path
 
-from labsheet import tools
+from labsheet.system import programs
 
 AXE = "axe-core@4.11.0"
 
@@ -31,11 +31,11 @@ def run_from(prefix, program, *arguments, **options):
 
 
 def verapdf():
-    return tools.prefix_with("veraPDF", "verapdf")
+    return programs.prefix_with("veraPDF", "verapdf")
 
 
 def axe():
-    node = tools.prefix_with("Node.js, to fetch axe-core", "nodejs")
+    node = programs.prefix_with("Node.js, to fetch axe-core", "nodejs")
     archive = node / f"{AXE.replace('@', '-')}.tgz"
     if not archive.exists():
         run_from(node, "npm", "pack", AXE, cwd=node, check=True)
@@ -63,7 +63,7 @@ def _install_system_packages():
 if __name__ == "__main__":
     git()
     _install_system_packages()
-    tools.quarto()
-    tools.assets()
+    programs.quarto()
+    programs.assets()
     verapdf()
     axe()

@@ -10,10 +10,11 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from labsheet.build.request import Request
+from labsheet.course.layout import INSTRUCTOR, find_course
+
 from .errors import CourseError
-from .layout import INSTRUCTOR, find_course
 from .progress import Progress
-from .request import Request
 
 app = typer.Typer(
     add_completion=False,
@@ -77,13 +78,13 @@ def build(
       labsheet build weekly --to html
       labsheet build --solutions hidden
     """
-    from .stamp import standing_report
+    from labsheet.build.stamp import standing_report
 
     root, request = find_course(Path.cwd()), Request(tuple(labs or ()), to, solutions)
     if (lines := standing_report(root, request)) is not None:
         _say([*lines, "_site/ is up to date."])
     else:
-        from .build import build
+        from labsheet.build.pipeline import build
 
         _say([*build(root, request, Progress())[1], "Built _site/index.html."])
 
@@ -91,7 +92,7 @@ def build(
 @app.command(hidden=True)
 def after_quarto() -> None:
     """Quarto's post-render script, through which plain `quarto render` builds the course."""
-    from .install import restore_site
+    from labsheet.build.swap import restore_site
 
     restore_site(find_course(Path.cwd()))
     build()
@@ -112,7 +113,7 @@ def preview(
       labsheet preview
       labsheet preview --solutions hidden --port 8000 --no-browser
     """
-    from .preview.session import preview
+    from labsheet.commands.preview.command import preview
 
     preview(find_course(Path.cwd()), port, browser, solutions)
 
@@ -131,7 +132,7 @@ def check(
       labsheet check --update
       labsheet check
     """
-    from .snapshots.check import check
+    from labsheet.commands.check.command import check
 
     _say(check(find_course(Path.cwd()), labs or [], update, Progress()))
 
@@ -150,7 +151,7 @@ def new(
       labsheet new "Statistics 2"
       labsheet new regression --empty
     """
-    from .scaffold.new import new_course
+    from labsheet.commands.new.command import new_course
 
     _say(new_course(folder, empty))
 
@@ -211,7 +212,7 @@ def add(
       labsheet add loans --data loans.xlsx --response default
       labsheet add heart --data heart.csv --response chd --event yes --category ward
     """
-    from .scaffold.add import add_lab
+    from labsheet.commands.add.command import add_lab
 
     lines = add_lab(
         find_course(Path.cwd()),
@@ -264,8 +265,8 @@ def class_set(
       labsheet class-set weekly --roster participants.csv
       labsheet class-set credit --roster class.xlsx --id-column Matric --with-solutions
     """
-    from .classes.class_set import class_set
-    from .classes.roster import read_roster
+    from labsheet.commands.class_set.command import class_set
+    from labsheet.commands.class_set.roster import read_roster
 
     root = find_course(Path.cwd())
     students, found = read_roster(roster, id_column, name_column or [])
@@ -289,7 +290,7 @@ def publish(
       labsheet publish
       labsheet publish --remote university --solutions hidden
     """
-    from .publish import publish
+    from labsheet.commands.publish import publish
 
     _say(publish(find_course(Path.cwd()), remote, solutions, Progress()))
 

@@ -12,20 +12,21 @@ from typing import Any
 import matplotlib
 import pandas as pd
 
-from ..errors import CourseError, error, suggest
-from ..layout import script_of
-from ..workers import leave_note
+from labsheet.course.layout import script_of
+from labsheet.course.script import Source, names_changed, names_read
+from labsheet.errors import CourseError, error, suggest
+from labsheet.system.workers import leave_note
+
 from .capture import Capture
 from .freeze import freeze
 from .inputs import Inputs
 from .results import Results, Step
-from .script import Source, names_changed, names_read
 from .values import Frame, Omitted, Record
 
 
 def execute(folder: Path, lab: str, sources: list[Source]) -> dict[str, Any]:
     """Run in `folder`, and return the results with everything that they depend on."""
-    from ..preloaded import LIBRARIES
+    from labsheet.system.server_ready import LIBRARIES
 
     file = script_of(lab)
     run = _Run(folder, file)

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..fingerprints import PACKAGE, path_state, providers
-from ..layout import INSTRUCTOR, SITE, WORK
+from labsheet.course.layout import INSTRUCTOR, SITE, WORK
+from labsheet.system.fingerprints import PACKAGE, path_state, providers
 
 
 class Inputs:

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .. import workers
-from ..cache import Cache
-from ..errors import error
-from ..fingerprints import digest, libraries, path_state, toolkit, unchanged
-from ..layout import SETTINGS, read_source, script_of
+from labsheet.course.layout import SETTINGS, read_source, script_of
+from labsheet.course.script import Source, split_script, with_parameters
+from labsheet.errors import error
+from labsheet.system import workers
+from labsheet.system.cache import Cache
+from labsheet.system.fingerprints import digest, libraries, path_state, toolkit, unchanged
+
 from .results import Results
-from .script import Source, split_script, with_parameters
 
 # Libraries that are slow to import and safe to fork, for the workers' server to import once.
 _SHARED = ("statsmodels", "sklearn", "scipy", "seaborn")

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from copy import deepcopy
 from html import escape
 
-from ..dom import Element, enclosing, find, inside, make, parse
+from labsheet.system.dom import Element, enclosing, find, inside, make, parse
+
 from .project import NAVIGATION
 
 # Where the assembled site puts its list of labs.

@@ -10,9 +10,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from .. import tools
-from ..cache import Files, write_tree
-from ..fingerprints import files_under
+from labsheet.system import programs
+from labsheet.system.cache import Files, write_tree
+from labsheet.system.fingerprints import files_under
+
 from . import theme_cache
 
 # Quarto spends half of a small render on starting up. This pre-render script holds it at that point
@@ -30,7 +31,7 @@ class RenderError(Exception):
 
 class Process:
     def __init__(self) -> None:
-        command, _, needed = tools.quarto()
+        command, _, needed = programs.quarto()
         self._folder = Path(tempfile.mkdtemp(prefix="labsheet-")).resolve()
         self._configure({}, ["!**"])
         theme_cache.lend(self._folder)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..cache import Files
-from ..fingerprints import PACKAGE, bytes_state, digest, files_under, path_state
-from ..layout import TEMPLATES
-from ..settings import Course
+from labsheet.course.layout import TEMPLATES
+from labsheet.course.settings import Course
+from labsheet.system.cache import Files
+from labsheet.system.fingerprints import PACKAGE, bytes_state, digest, files_under, path_state
 
 # Stand-ins for the course's own words, which must stay text and so are filled in afterwards.
 SITE_TITLE = "ZsiteZ"
@@ -85,7 +85,8 @@ class Project:
                 if path.is_file():
                     named[path.relative_to(course.root).as_posix()] = path
         files = {
-            name: (PACKAGE / "theme" / name).read_bytes() for name in ("light.scss", "dark.scss")
+            name: (PACKAGE / "quarto/theme" / name).read_bytes()
+            for name in ("light.scss", "dark.scss")
         }
         own_files, inputs = read_named(course.root, named)
         implicit = {name: path_state(course.root / name) for name in IMPLICIT}

@@ -6,14 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Lock
 
-from .. import tools
-from ..cache import Cache, Files, write_whole
-from ..errors import error
-from ..fingerprints import digest, toolkit
-from ..layout import SETTINGS, template_of
-from ..progress import Progress
-from ..sheet.edition import Edition
-from ..workers import CORES
+from labsheet.course.layout import SETTINGS, template_of
+from labsheet.errors import error
+from labsheet.progress import Progress
+from labsheet.system import programs
+from labsheet.system.cache import Cache, Files, write_whole
+from labsheet.system.fingerprints import digest, toolkit
+from labsheet.system.workers import CORES
+from labsheet.worksheet.edition import Edition
+
 from . import theme_cache
 from .process import Process, RenderError
 from .project import Project, named_files, read_named
@@ -123,5 +124,5 @@ def _named(project: Project, edition: Edition) -> tuple[Files, dict[str, str]]:
 
 def _key(project: Project, edition: Edition) -> str:
     files = _named(project, edition)[0]
-    parts = (toolkit("quarto"), tools.quarto()[1], project.key, edition.page, edition.markdown)
+    parts = (toolkit("quarto"), programs.quarto()[1], project.key, edition.page, edition.markdown)
     return digest("page", *parts, *files, *files.values())

@@ -10,15 +10,15 @@ import shlex
 import sys
 from pathlib import Path
 
-from .. import tools
-from ..cache import Cache, write_tree, write_whole
-from ..fingerprints import digest, files_under
+from labsheet.system import programs
+from labsheet.system.cache import Cache, write_tree, write_whole
+from labsheet.system.fingerprints import digest, files_under
 
 _ANALYSES = ".quarto/project-cache"  # The colours that Quarto found in each theme.
 
 
 def folder() -> Path:
-    return tools.assets() / "themes" / digest(*tools.quarto()[:2])
+    return programs.assets() / "themes" / digest(*programs.quarto()[:2])
 
 
 def lend(staging: Path) -> None:

@@ -1,0 +1,1 @@
+"""The pipeline from a course to its site, with the audit and the swap."""

@@ -1,0 +1,217 @@
+"""The last guard against a leak: searching the finished site for traces of withheld solutions.
+
+A trace is a run of words from a solution's prose, code or output, the answer of its check, or the
+pixels of its figure. What the author also wrote outside every withheld solution is not secret.
+"""
+
+import base64
+import gzip
+import html
+import io
+import json
+import re
+import tarfile
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from labsheet.errors import Problem
+from labsheet.formats.notebook import given_steps
+from labsheet.lab.results import Figure, Results, Step, Table
+from labsheet.system.fingerprints import bytes_state, digest
+from labsheet.worksheet.edition import BLOCK, Check, Edition, Placed, Shown
+
+RUN = 6  # Words. Shorter runs turn up in unrelated text by chance.
+MOST_NESTING = 4
+
+_WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+")
+_MARKUP = re.compile(r"\{[#.][^}]*\}")
+_EMBEDDED = re.compile(r"(?:iVBORw0KGgo|/9j/|UEsDB|JVBERi0)[A-Za-z0-9+/=\n]{60,}")
+
+
+def secrets_of(
+    results: Results, whole: Edition, withheld: Iterable[str]
+) -> tuple[dict[str, str], str]:
+    """Each trace with the exercise it would give away, and the words that are public."""
+    steps = {step.name: step for step in results.steps}
+    spans = {name: span for name, span in whole.solution_spans().items() if name in withheld}
+    outside, secrets = whole.markdown, dict[str, str]()
+    for name, (start, end) in reversed(spans.items()):
+        outside = f"{outside[:start]}\n\n{outside[end:]}"
+        inside = whole.markdown[start:end]
+        answers = next(exercise.answers for exercise in whole.exercises if exercise.name == name)
+        passages = [*_passages(whole, inside, steps), *(str(answer) for _, answer in answers)]
+        traces = [trace for passage in passages for trace in _traces(passage)]
+        for block in _blocks(whole, inside):
+            if isinstance(block, Placed):
+                traces += filter(None, [_picture_trace(steps[block.step].figures[block.index].png)])
+        secrets |= dict.fromkeys(traces, f"{results.lab}/{name}")
+    blocks = [block for block in _blocks(whole, outside) if isinstance(block, Shown | Placed)]
+    given = given_steps(results, [block.step for block in blocks]).values()
+    public = [*_passages(whole, outside, steps), *(step.source for run in given for step in run)]
+    for block in blocks:
+        if isinstance(block, Placed) and any(trace.startswith("picture ") for trace in secrets):
+            secrets.pop(_picture_trace(steps[block.step].figures[block.index].png) or "", None)
+    words = words_in(" ".join(public))
+    return {trace: name for trace, name in secrets.items() if f" {trace} " not in words}, words
+
+
+def leaks(
+    site: Mapping[str, bytes], secrets: Mapping[str, str], public: list[str], trusted: set[str]
+) -> Iterator[Problem]:
+    """`trusted` holds the states of files that are public as a whole, such as given data."""
+    if not secrets:
+        return
+    search = _Search(secrets, public, trusted)
+    for name, data in site.items():
+        for place, trace in search.first_in(name, data):
+            lab, _, exercise = secrets[trace].partition("/")
+            what = "a figure" if trace.startswith("picture ") else f"“{trace}”"
+            yield Problem(
+                "",
+                None,
+                f"_site/{place} would give away {what}, from the hidden solution of exercise "
+                f"`{exercise}` in `{lab}`. Remove the link, resource or include that publishes it. "
+                "The site was left as it was.",
+            )
+
+
+def words_in(text: str) -> str:
+    return f" {' '.join(_WORD.findall(text.casefold()))} "
+
+
+def _blocks(edition: Edition, markdown: str) -> list[Any]:
+    return [edition.blocks[int(number)] for number in BLOCK.findall(markdown)]
+
+
+def _passages(edition: Edition, markdown: str, steps: dict[str, Step]) -> Iterator[str]:
+    prose = _MARKUP.sub("", BLOCK.sub("", markdown))
+    yield from map(edition.fill, re.split(r"\n\s*\n|<!--|-->|\^\[|\[\^\w+\]:", prose))
+    for block in _blocks(edition, markdown):
+        if isinstance(block, Check):  # Its answer is public only if its solution is.
+            yield " ".join([block.prompt, *block.choices])
+        elif isinstance(block, Placed):
+            yield from (block.alt, steps[block.step].source)
+        elif isinstance(block, Shown):
+            source = steps[block.step].source
+            yield from (source, *source.split("\n"))
+            for output in steps[block.step].outputs if block.output else ():
+                if isinstance(output, Table):
+                    yield " ".join([output.title, *(c.text for row in output.head for c in row)])
+                    yield " ".join(cell for row in output.rows for cell in row)
+                elif not isinstance(output, Figure):
+                    yield from (output.text, *output.text.split("\n"))
+
+
+def _traces(passage: str) -> Iterator[str]:
+    words = words_in(passage).split()
+    runs = [words[start : start + RUN] for start in range(max(len(words) - RUN + 1, 1))]
+    # A run of short words or small numbers says nothing, and is found everywhere.
+    yield from (text for run in runs if len(text := " ".join(run)) >= 16)
+    for word in words:
+        decimal = (
+            re.fullmatch(r"[\d,]*\.\d+", word) and len(re.sub(r"\D", "", word).strip("0")) >= 4
+        )
+        if decimal:
+            yield word
+
+
+def _picture_trace(picture: Any, sizes: set[str] | None = None) -> str | None:
+    from PIL import Image
+
+    image = Image.open(io.BytesIO(picture)) if isinstance(picture, bytes) else picture
+    size = f"{image.width}x{image.height}"
+    if sizes is None or size in sizes:
+        return f"picture {size} {digest(image.convert('RGB').tobytes())}"
+    return None
+
+
+class _Search:
+    def __init__(self, secrets: Mapping[str, str], public: list[str], trusted: set[str]) -> None:
+        self._secrets, self._public, self._trusted = secrets, public, trusted
+        self._starts = {trace.partition(" ")[0] for trace in secrets}
+        self._sizes = {trace.split()[1] for trace in secrets if trace.startswith("picture ")}
+
+    def first_in(self, name: str, data: bytes) -> Iterator[tuple[str, str]]:
+        for place, trace in self._candidates(name, data, 0):
+            secret = trace in self._secrets
+            if trace and secret and not any(f" {trace} " in words for words in self._public):
+                yield place, trace
+                return
+
+    def _candidates(self, name: str, data: bytes, depth: int) -> Iterator[tuple[str, str | None]]:
+        """Goes by a file's content, not its name."""
+        if depth > MOST_NESTING or bytes_state(data) in self._trusted:
+            return
+        if (members := _members(data)) is not None:
+            for inner, content in members:
+                yield from self._candidates(f"{name}/{inner}".rstrip("/"), content, depth + 1)
+        elif data.startswith(b"%PDF"):
+            yield from ((name, trace) for trace in self._in_pdf(data))
+        elif data.startswith((b"\x89PNG", b"\xff\xd8", b"GIF8", b"RIFF")):
+            if self._sizes and not data.startswith(b"RIFF"):
+                yield name, _picture_trace(data, self._sizes)
+        else:
+            text = _readable(data)
+            for embedded in _EMBEDDED.findall(text):
+                content = base64.b64decode(embedded + "==")
+                yield from self._candidates(name, content, depth + 1)
+            text = re.sub(
+                r' d="[^"]*"| viewBox="[^"]*"| style="[^"]*"', "", _EMBEDDED.sub("", text)
+            )
+            for view in dict.fromkeys([text, re.sub(r"</?[A-Za-z][^>]*>", " ", text)]):
+                yield from ((name, trace) for trace in self._in_text(html.unescape(view)))
+
+    def _in_text(self, text: str) -> Iterator[str]:
+        words = words_in(text).split()
+        for start, word in enumerate(words):
+            if word in self._starts:
+                yield from (" ".join(words[start : start + size]) for size in range(RUN, 0, -1))
+
+    def _in_pdf(self, data: bytes) -> Iterator[str | None]:
+        import pypdfium2
+
+        document = pypdfium2.PdfDocument(data)
+        yield from self._in_text(pdf_text(document))
+        for page in document if self._sizes else ():
+            for image in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
+                if "{}x{}".format(*image.get_px_size()) in self._sizes:
+                    yield _picture_trace(image.get_bitmap().to_pil())
+
+
+def pdf_text(document: Any) -> str:
+    pages = (page.get_textpage().get_text_range() for page in document)
+    return re.sub("[\x02\ufffe]|‐\r\n", "", "\n".join(pages))  # Words hyphenated at a line's end.
+
+
+def _members(data: bytes) -> list[tuple[str, bytes]] | None:
+    """What an archive holds, or None for any other file."""
+    try:
+        if data.startswith(b"PK\x03\x04"):
+            with zipfile.ZipFile(io.BytesIO(data)) as zipped:
+                return [(name, zipped.read(name)) for name in zipped.namelist()]
+        if data.startswith(b"\x1f\x8b"):
+            return [("", gzip.decompress(data))]
+        if data.startswith((b"BZh", b"\xfd7zXZ")):
+            with tarfile.open(fileobj=io.BytesIO(data)) as tar:
+                return [(m.name, file.read()) for m in tar if (file := tar.extractfile(m))]
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, tarfile.TarError):
+        pass  # Damaged or locked with a password: searched as it stands.
+    return None
+
+
+def _readable(data: bytes) -> str:
+    """Text, with JSON's escapes undone so that notebooks and indexes read as they display."""
+    text = data.decode(errors="replace").replace("\0", "")  # Without them, UTF-16 reads too.
+    try:
+        return "\n".join(_strings(json.loads(text))) if text.lstrip()[:1] in "[{" else text
+    except ValueError:
+        return text
+
+
+def _strings(tree: Any) -> Iterator[str]:
+    if isinstance(tree, dict | list):
+        for item in tree.values() if isinstance(tree, dict) else tree:
+            yield from _strings(item)
+    else:
+        yield str(tree)

@@ -1,0 +1,112 @@
+"""`labsheet add`: a script, a template and an entry in `_quarto.yml`."""
+
+import filecmp
+import re
+import shutil
+import sys
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from labsheet.commands.scaffold.entries import with_lab
+from labsheet.commands.scaffold.files import Contents, created, filled, refuse_existing
+from labsheet.course.layout import SETTINGS, script_of, template_of
+from labsheet.course.settings import Course, check_name, load_course
+from labsheet.errors import error
+
+
+def add_lab(
+    root: Path,
+    name: str,
+    *,
+    title: str | None,
+    data: Path | None,
+    response: str | None,
+    event: str | None,
+    predictors: list[str],
+    categories: list[str],
+    numbers: list[str],
+    reading: Mapping[str, object] | None = None,
+) -> list[str]:
+    """Write the lab, and return what to tell its author. `reading` is `read_table`'s options."""
+    course = load_course(root)
+    _check_free(course, name)
+    script, template = script_of(name), template_of(name)
+    refuse_existing(root, [script, template], "Choose another name for the lab.")
+    options = {key: value for key, value in (reading or {}).items() if value not in (None, [])}
+    files: dict[str, str | Path]
+    entry: dict[str, object]
+    notes: list[str] = []
+    if data is None:
+        if response or event or predictors or categories or numbers or options:
+            raise error("These options describe a table, so give its file too: --data FILE.")
+        files = {script: filled("blank/script.py"), template: filled("blank/worksheet.jinja")}
+        entry = {"title": title or re.sub("[-_]", " ", name).capitalize()}
+    else:
+        # Here, so that only a lab on data pays for pandas.
+        from .plan import plan_lab
+        from .table import Wishes, read
+
+        if isinstance(marks := options.get("missing"), list):
+            options["missing"] = list(dict.fromkeys(["NA", "#N/A", *marks]))
+        table, warnings = read(data, options)
+        plan = plan_lab(table, Wishes.of(table, response, event, predictors, categories, numbers))
+        place = _place_for(root, name, data.expanduser())
+        values = {"plan": plan, "place": place, "options": options}
+        files = {
+            script: filled("classify/script.py", **values),
+            template: filled("classify/worksheet.jinja", **values),
+            **({} if (root / place).exists() else {place: data.expanduser()}),
+        }
+        entry = {"title": title or f"Predicting {plan.response}", **plan.settings}
+        notes = [*warnings, *filled("classify/notes.txt", **values).splitlines(), ""]
+    # Read again: a long table takes long enough for the settings to be edited meanwhile.
+    _write(root, files, with_lab(load_course(root).source, name, entry))
+    return [
+        *notes,
+        f"Added the lab `{name}` to {SETTINGS}, and wrote:",
+        *(f"  {file}" for file in files),
+        "They are yours to edit. See the lab with `labsheet preview`, and record it with",
+        "`labsheet check --update`.",
+    ]
+
+
+def _check_free(course: Course, name: str) -> None:
+    try:
+        check_name(name)
+    except ValueError as fault:
+        raise error(f"`{name}` cannot name a lab. {fault}.") from None
+    if name in course.settings.labs or name in course.settings.pages:
+        raise error(f"The course already has `{name}`. Choose another name.", SETTINGS)
+    # A script's folder comes first on Python's path. Nothing imports Python's own `test`.
+    module = find_spec(name) if name != "test" else None
+    if name in sys.stdlib_module_names or (module and module.origin):
+        raise error(
+            f"A script called {name}.py would hide Python's module `{name}` from every lab. "
+            f"Choose another name, such as `{name}-lab`."
+        )
+
+
+def _place_for(root: Path, lab: str, data: Path) -> str:
+    """Where the course keeps the table: a free name in data/, or a file with the same bytes."""
+    inside = data.resolve()
+    if inside.is_relative_to(root.resolve() / "data"):
+        return inside.relative_to(root.resolve()).as_posix()
+    places = [f"data/{data.name}", f"data/{lab}-{data.name}"]
+    for place in places:
+        if not (root / place).exists() or filecmp.cmp(root / place, data, shallow=False):
+            return place
+    raise error(f"Other files are called {' and '.join(places)}. Rename yours, and try again.")
+
+
+def _write(root: Path, files: Contents, settings: str) -> None:
+    path = (root / SETTINGS).resolve()
+    before = path.read_bytes()
+    # The settings are swapped in whole, so a full disk cannot leave half of them.
+    with created(root, files), TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        draft = Path(folder, SETTINGS)
+        encoding = "utf-8-sig" if before.startswith(b"\xef\xbb\xbf") else "utf-8"
+        draft.write_text(settings, encoding, newline="\r\n" if b"\r\n" in before else "\n")
+        shutil.copymode(path, draft)
+        draft.replace(path)

@@ -1,0 +1,102 @@
+"""`labsheet check`: compare the course with its snapshots, or record them."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from PIL import UnidentifiedImageError
+
+from labsheet.build.draft import Draft
+from labsheet.build.pipeline import Builder
+from labsheet.build.swap import keep_out_of_git, locked
+from labsheet.course.layout import INSTRUCTOR
+from labsheet.course.release import OPEN
+from labsheet.course.settings import load_course
+from labsheet.errors import Problem, error, stop_on
+from labsheet.formats.maths import typeset
+from labsheet.progress import Progress
+from labsheet.quarto.project import Project
+from labsheet.system.cache import Files, write_whole
+
+from .compare import picture_change, text_changes, value_changes
+from .record import FORMAT, RESULTS, TEXT, snapshot
+from .requirements import unlisted_libraries
+
+FOLDER = "snapshots"
+MOST_SHOWN = 40
+_ACCEPT = (
+    "If the course is right as it is now, run `labsheet check --update` and commit snapshots/."
+)
+
+
+def check(root: Path, labs: list[str], update: bool, progress: Progress) -> list[str]:
+    with locked(root, progress):
+        current, drafts = _take(root, labs, progress)
+    typed = [note for draft in drafts for note in draft.notes]
+    warnings = [f"warning: {problem}" for d in drafts for problem in unlisted_libraries(d)]
+    recorded = [] if labs else [path.parent.name for path in root.glob(f"{FOLDER}/*/{RESULTS}")]
+    changes = []
+    for page in dict.fromkeys([*current, *sorted(recorded)]):
+        old, new = _read(root / FOLDER / page), current.get(page, {})
+        for name in dict.fromkeys([*new, *old]):
+            file = f"{FOLDER}/{page}/{name}"
+            # A file that differs only by noise stays as it is, so that git shows no change.
+            if found := list(_changes(root, file, old.get(name), new.get(name), update)):
+                more = [f"… and {len(found) - MOST_SHOWN} more"] if len(found) > MOST_SHOWN else []
+                changes.append(Problem(file, None, "\n  ".join(["", *found[:MOST_SHOWN], *more])))
+                if update:
+                    write_whole(root / file, new[name]) if name in new else (root / file).unlink()
+    pages = ", ".join(current)
+    if update:
+        warnings += [f"warning: {problem}" for problem in typed]
+        return [*warnings, f"Recorded {pages} in {FOLDER}/ (files changed: {len(changes)})."]
+    if not (root / FOLDER).is_dir():
+        raise error(
+            "There are no snapshots yet. Run `labsheet check --update` and commit snapshots/."
+        )
+    stop_on([*typed, *changes, *([Problem("", None, _ACCEPT)] if changes else [])])
+    return [*warnings, f"{pages}: as recorded in {FOLDER}/."]
+
+
+def _take(root: Path, labs: list[str], progress: Progress) -> tuple[dict[str, Files], list[Draft]]:
+    course = load_course(root)
+    pages = [*course.select(labs), *([] if labs else ["index", *course.settings.pages])]
+    builder = Builder(root, progress)
+    try:
+        drafts = builder.drafts(course, dict.fromkeys(pages, OPEN), [])
+        rendered = builder.renderer.render(Project.of(course), [draft.whole for draft in drafts])
+    finally:
+        builder.close()
+    sheets = {draft.page: draft.sheet(draft.whole, rendered[draft.whole]) for draft in drafts}
+    for sheet in sheets.values():  # Bad TeX must fail the check, as it does a build.
+        typeset(sheet, sheet.page(), builder.cache)
+    return {page: snapshot(sheets[page]) for page in pages}, drafts
+
+
+def _read(folder: Path) -> Files:
+    paths = [folder / RESULTS, folder / TEXT, *sorted(folder.glob("*.png"))]
+    return {path.name: path.read_bytes() for path in paths if path.is_file()}
+
+
+def _changes(
+    root: Path, file: str, old: bytes | None, new: bytes | None, update: bool
+) -> Iterator[str]:
+    if old is None or new is None:
+        yield "is not recorded yet" if old is None else "is recorded, but no longer in the course"
+        return
+    try:
+        if file.endswith(RESULTS):
+            stored = json.loads(old)
+            if stored["format"] > FORMAT:
+                raise error("A newer labsheet recorded this. Upgrade labsheet.", file)
+            yield from value_changes(stored["values"], json.loads(new)["values"])
+        elif file.endswith(TEXT):
+            yield from text_changes(old.decode(), new.decode())
+        elif picture := picture_change(old, new):
+            place = f"{INSTRUCTOR}/check/{file.removeprefix(f'{FOLDER}/')}"
+            if not update:
+                write_whole(root / place, picture)
+                keep_out_of_git(root / INSTRUCTOR)
+            yield f"The figure changed. {place} shows it before, after, and their difference."
+    except (ValueError, KeyError, TypeError, UnidentifiedImageError):
+        yield "cannot be read; perhaps a merge left its marks in it"

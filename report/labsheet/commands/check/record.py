@@ -1,0 +1,100 @@
+"""A page's results, text and figures, as files that review well in git."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from labsheet.formats.page import Sheet
+from labsheet.lab.values import Omitted, Record, to_json
+from labsheet.quarto import markup
+from labsheet.system.cache import Files
+from labsheet.system.dom import Element, find, words_of
+from labsheet.system.fingerprints import digest
+
+FORMAT = 1
+RESULTS = "results.json"
+TEXT = "page.txt"
+LONG = 200  # Items. Nobody could review more, so a longer column is summarised.
+
+_BLOCKS = (
+    "h1, h2, h3, h4, h5, h6, p, li, dt, dd, figcaption, caption, tr, pre, form, img, "
+    ".csl-entry, .callout-title-container"
+)
+
+
+def snapshot(sheet: Sheet) -> Files:
+    values = ",\n".join(
+        f"  {json.dumps(path, ensure_ascii=False)}: {json.dumps(value, ensure_ascii=False)}"
+        for path, value in _flatten("", sheet.results.values)
+    )
+    lines = page_lines(markup.content(sheet.page()))
+    return {
+        RESULTS: f'{{"format": {FORMAT}, "values": {{\n{values}\n}}}}\n'.encode(),
+        TEXT: "".join(f"{line}\n" for line in lines).encode(),
+        **{address.rpartition("/")[2]: png for address, png in sheet.figures().items()},
+    }
+
+
+def page_lines(main: Element) -> Iterator[str]:
+    """One sentence, table row or line of code to a line, so that a diff shows just what changed."""
+    for element, tex, _ in markup.formulas(main):
+        element.text = f"${tex}$"
+    for solution in find(main, ".ls-solution"):
+        solution.set("data-mark", "[Solution]")
+    for hint in find(main, ".ls-hint"):
+        hint.set("data-mark", "[Hint]")
+    for block in find(main, f"{_BLOCKS}, [data-mark]"):
+        if mark := block.get("data-mark"):
+            yield mark
+        elif block.tag == "img":
+            yield f"[Picture] {block.get('alt')}"
+        elif block.tag == "pre":
+            yield from (f"    {line}".rstrip() for line in block.text_content().split("\n"))
+        elif block.tag == "tr":
+            yield "    " + " | ".join(map(words_of, block))
+        elif block.tag == "form":
+            answer = json.dumps(_short(json.loads(block.get("data-answer"))), ensure_ascii=False)
+            labels = " / ".join(map(words_of, find(block, "legend, label")))
+            yield f"[Check] {labels}: {answer} ± {float(block.get('data-tolerance')):.3g}"
+        elif block.tag[0] == "h":
+            yield from ("", f"{'#' * int(block.tag[1])} {words_of(block)}")
+        elif not (block.tag in ("li", "dd") and find(block, "p")):
+            yield from filter(None, re.split(r"(?<=[.?!]) (?=[A-Z$])", words_of(block)))
+
+
+def _flatten(path: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, Record | tuple) and len(list(value)) > LONG and path:
+        yield from _summary(path, list(value.values() if isinstance(value, Record) else value))
+    elif isinstance(value, Record):
+        for key, item in value.items():
+            simple = isinstance(key, str) and key.isidentifier()
+            yield from _flatten(f"{path}.{key}".lstrip(".") if simple else f"{path}[{key!r}]", item)
+    elif isinstance(value, tuple) and any(isinstance(item, Record | tuple) for item in value):
+        for index, item in enumerate(value):
+            yield from _flatten(f"{path}[{index}]", item)
+    elif not isinstance(value, Omitted):
+        yield path, _short(to_json(value))
+
+
+def _summary(path: str, items: list[Any]) -> Iterator[tuple[str, Any]]:
+    leaves = [leaf for item in items for _, leaf in _flatten(path, item)]
+    cells = [cell for leaf in leaves for cell in (leaf if isinstance(leaf, list) else [leaf])]
+    yield f"{path} (length)", len(items)
+    yield f"{path} (start)", cells[:8]
+    if numbers := [cell for cell in cells if isinstance(cell, float)]:
+        # A digest would trip on the last digits, and so would a sum that comes to about zero.
+        size = math.ceil(len(numbers) / 8)
+        parts = [numbers[start : start + size] for start in range(0, len(numbers), size)]
+        yield f"{path} (range)", [min(numbers), max(numbers)]
+        yield f"{path} (norm of each eighth)", _short([math.hypot(*part) for part in parts])
+    exact = [None if isinstance(cell, float) else cell for cell in cells]
+    if any(cell is not None for cell in exact):
+        yield f"{path} (digest)", digest(json.dumps(exact))[:12]
+
+
+def _short(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_short, value))
+    return float(f"{value:.10g}") if isinstance(value, float) else value

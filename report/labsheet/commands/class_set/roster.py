@@ -1,0 +1,105 @@
+"""Reading a class list, as Moodle, Canvas or Excel exports it."""
+
+import re
+import unicodedata
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import labstats
+from labsheet.errors import Problem, error, stop_on, suggest
+from labsheet.system.fingerprints import digest
+
+MOST_STUDENTS = 5_000
+
+# Headings without case, accents or punctuation, the most lasting kind of id first.
+_IDS = (
+    "sisuserid idnumber studentid studentnumber studentno matriculationnumber matrikelnummer "
+    "idnummer numerodidentification numeroetudiant registrationnumber id userid sisloginid "
+    "username login emailaddress email"
+)
+_NAMES = (
+    "firstname+lastname firstname+surname givenname+familyname forename+surname vorname+nachname "
+    "vorname+name prenom+nom prenom+nomdefamille firstname+name fullname studentname student name "
+    "lastname surname firstname"
+)
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    name: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.id})" if self.name else self.id
+
+    @property
+    def file_stem(self) -> str:
+        """Safe on every system, and different for different ids."""
+        safe = _for_file(self.id, 40)
+        safe = safe if safe == self.id else f"{safe}-{digest(self.id)[:6]}"
+        return f"{safe}_{_for_file(self.name, 50)}".strip("_-")
+
+
+def read_roster(
+    path: Path, id_column: str | None, name_columns: list[str]
+) -> tuple[list[Student], str]:
+    """The students, and a sentence that says how they were found."""
+    file = str(path)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            table = labstats.read_table(path, as_text=True).fillna("")
+    except ValueError as fault:
+        raise error(str(fault)) from None
+    if len(table) > MOST_STUDENTS:
+        raise error(f"A roster holds at most {MOST_STUDENTS:,} students. Split this one.", file)
+    columns = {str(name): [_clean(cell) for cell in table[name]] for name in table.columns}
+    stop_on(
+        Problem(file, None, f"There is no column `{name}`. {suggest(name, columns)}")
+        for name in [id_column, *name_columns]
+        if name and name not in columns
+    )
+    filled = {_plain(name): name for name, cells in columns.items() if any(cells)}
+    id_column = id_column or next((filled[key] for key in _IDS.split() if key in filled), None)
+    if not id_column:
+        headings = ", ".join(f"`{name}`" for name in columns)
+        raise error(
+            f"No column is headed like an id. Name one of {headings} with --id-column.", file
+        )
+    usual = (keys for form in _NAMES.split() if set(keys := form.split("+")) <= filled.keys())
+    name_columns = name_columns or [filled[key] for key in next(usual, [])]
+
+    students, problems, seen = [], [], dict[str, Student]()
+    for row, id_ in enumerate(columns[id_column]):
+        student = Student(id_, " ".join(filter(None, (columns[c][row] for c in name_columns))))
+        if not id_ and _plain(student.name) in ("", "pointspossible", "studenttest", "teststudent"):
+            continue  # Rows that Canvas adds.
+        if not id_:
+            problems.append(f"{student.name} has no `{id_column}`. Fill it in, or use --id-column.")
+        elif re.fullmatch(r"\d[.,]\d+E\+\d+", id_):
+            problems.append(f"A spreadsheet has cut the id {id_} short. Export the list again.")
+        elif (twin := seen.setdefault(id_.casefold(), student)) is not student:
+            problems.append(f"The id {id_} is there twice: {twin.label} and {student.label}.")
+        students.append(student)
+    stop_on(Problem(file, None, message) for message in problems)
+    if not students:
+        raise error("This roster holds no students.", file)
+    names = " and ".join(f"`{name}`" for name in name_columns) or "no column (see --name-column)"
+    return (
+        students,
+        f"Students: {len(students)}, with ids from `{id_column}` and names from {names}.",
+    )
+
+
+def _clean(cell: object) -> str:
+    return " ".join(unicodedata.normalize("NFC", re.sub("[\0-\x1f]", " ", str(cell))).split())
+
+
+def _plain(heading: str) -> str:
+    return re.sub("[^a-z]", "", unicodedata.normalize("NFKD", heading).lower())
+
+
+def _for_file(text: str, most_bytes: int) -> str:
+    kept = "".join(c if unicodedata.category(c)[0] in "LMN" else "-" for c in text)
+    return re.sub("-+", "-", kept).encode()[:most_bytes].decode(errors="ignore").strip("-")

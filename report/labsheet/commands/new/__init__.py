@@ -1,0 +1,1 @@
+"""`labsheet new`: a course folder."""

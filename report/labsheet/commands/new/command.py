@@ -1,0 +1,61 @@
+"""`labsheet new`: a course folder that builds, and that GitHub can check and publish."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+
+from labsheet.commands.scaffold.entries import as_yaml, block
+from labsheet.commands.scaffold.files import created, filled, refuse_existing
+from labsheet.course.layout import SETTINGS
+from labsheet.errors import error
+
+from .requirement import own_requirement, pinned_libraries
+from .starter import starter_files
+
+README = "README.md"
+WORKFLOW = ".github/workflows/publish.yml"
+
+
+def new_course(folder: Path, empty: bool) -> list[str]:
+    """Write the course, and return what to tell its author."""
+    if folder.exists() and not folder.is_dir():
+        raise error(f"{folder} is a file. Name a folder, new or not, for the course.")
+    if (folder / SETTINGS).exists():
+        raise error(
+            f"{folder} already has a {SETTINGS}, so nothing was written. Name a new folder."
+        )
+    starter = starter_files()
+    model = starter.pop(SETTINGS).read_text(encoding="utf-8")
+    requirement = own_requirement()
+    words = re.sub(r"[-_\s]+", " ", folder.resolve().name).strip() or "Labs"
+    values = {
+        "title": (title := words[0].upper() + words[1:]),
+        "title_line": as_yaml({"title": title}).strip(),
+        "project": block(model, "project"),
+        "labs": "  labs:" if empty else block(model, "labsheet", "labs"),
+        "requirement": requirement,
+        "libraries": pinned_libraries(),
+        "python": f"{sys.version_info.major}.{sys.version_info.minor}",
+    }
+    files: dict[str, str | bytes | Path] = {
+        SETTINGS: filled("course/settings.yml", **values),
+        README: filled("course/README.md", **values),
+        ".gitignore": filled("course/gitignore"),
+        "requirements.txt": filled("course/requirements.txt", **values),
+        WORKFLOW: filled("course/workflow.yml", **values),
+        **requirement.files,
+        **({} if empty else starter),
+    }
+    # A repository just made on GitHub has a README, and the course works without ours.
+    if kept_readme := (folder / README).exists():
+        del files[README]
+    refuse_existing(folder, files, "Move it away, or name a new folder.")
+    with created(folder, files):
+        return filled(
+            "course/next-steps.txt",
+            folder=shlex.quote(str(folder)),
+            empty=empty,
+            kept_readme=kept_readme,
+            requirement=requirement,
+        ).splitlines()

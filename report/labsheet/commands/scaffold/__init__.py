@@ -1,0 +1,1 @@
+"""Writing files and settings into a course, for the commands that do."""

@@ -1,0 +1,46 @@
+"""Where things are in a course folder."""
+
+from pathlib import Path
+
+from labsheet.errors import error, suggest
+
+SETTINGS = "_quarto.yml"
+SCRIPTS = "analysis/labs"
+TEMPLATES = "templates"
+SITE = "_site"
+INSTRUCTOR = "_instructor"
+WORK = ".labsheet"
+
+
+def script_of(lab: str) -> str:
+    return f"{SCRIPTS}/{lab}.py"
+
+
+def template_of(page: str) -> str:
+    return f"{TEMPLATES}/{page}.qmd.jinja"
+
+
+def find_course(start: Path) -> Path:
+    """The course that `start` is in."""
+    for folder in (start, *start.parents):
+        if (folder / SETTINGS).is_file():
+            return folder.resolve()
+    raise error(
+        f"There is no {SETTINGS} here. Run this in a course folder, "
+        "or start one with `labsheet new DIR`."
+    )
+
+
+def read_source(root: Path, name: str) -> str:
+    """A script, template or settings file, which must be UTF-8."""
+    try:
+        return (root / name).read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        path = root / name
+        hint = suggest(path.name, (other.name for other in path.parent.glob(f"*{path.suffix}")))
+        raise error(
+            f"This file is missing. Create it, or mend the name. {hint}".strip(), name
+        ) from None
+    except UnicodeDecodeError as fault:
+        line = fault.object[: fault.start].count(b"\n") + 1
+        raise error("This file is not UTF-8. Save it again as UTF-8.", name, line) from None

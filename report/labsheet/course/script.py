@@ -1,0 +1,138 @@
+"""Reading a lab script: its steps, its parameters, and what each step takes from the others."""
+
+import ast
+import dis
+import io
+import re
+import sys
+import tokenize
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from types import CodeType
+
+from labsheet.errors import error, suggest
+
+_MARKER = re.compile(r"#\s?%%(.*)")
+_NAME = re.compile(r"[A-Za-z0-9][\w-]*", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Source:
+    """The text of one step, which starts on `line` of the script."""
+
+    name: str
+    line: int
+    text: str
+
+
+def split_script(text: str, file: str) -> list[Source]:
+    """Split at `# %%` comments. jupytext would do this too, but keeps no line numbers."""
+    try:
+        tree = ast.parse(text, file)
+    except SyntaxError as fault:
+        quoted = f"\n    {fault.text.strip()}" if fault.text else ""
+        raise error(f"SyntaxError: {fault.msg}{quoted}", file, fault.lineno) from None
+    marks = [
+        (token.start[0], found[1].strip())
+        for token in tokenize.generate_tokens(io.StringIO(text).readline)
+        if token.type == tokenize.COMMENT
+        and token.start[1] == 0
+        and (found := _MARKER.match(token.string))
+    ]
+    lines = text.split("\n")
+    sources: dict[str, Source] = {}
+    ends = [line - 1 for line, _ in marks] + [len(lines)]
+    for (mark, title), end in zip([(0, ""), *marks], ends, strict=True):
+        if any(node.lineno < mark < (node.end_lineno or 0) for node in tree.body):
+            raise error("A step cannot start inside a statement. Move this marker.", file, mark)
+        name = "" if title.startswith("[") else title
+        if name and not _NAME.fullmatch(name):
+            remedy = "Name a step with one word of letters, digits, - and _."
+            raise error(f"`{name}` cannot name a step. {remedy}", file, mark)
+        if name in sources:
+            raise error(f"Another step is called `{name}`. Rename one of them.", file, mark)
+        body = "\n".join(lines[mark:end]).rstrip()
+        blank = len(body) - len(body := re.sub(r"\A\n+", "", body))
+        if name or body:
+            name = name or f"line {mark + 1}"
+            sources[name] = Source(name, mark + blank + 1, body)
+    return list(sources.values())
+
+
+def modules_imported(code: Iterable[str]) -> set[str]:
+    """The top-level modules that this code imports, beyond Python's own and labstats."""
+    imported = re.findall(r"^\s*(?:import (\w+)|from (\w+)[\w.]* import)", "\n".join(code), re.M)
+    return {first or second for first, second in imported} - {*sys.stdlib_module_names, "labstats"}
+
+
+def parameters_of(sources: list[Source]) -> dict[str, ast.expr]:
+    """The expression assigned to each name in the `parameters` step."""
+    text = next((source.text for source in sources if source.name == "parameters"), "")
+    found = {}
+    for node in ast.parse(text).body:
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+                if value:
+                    found[name] = value
+    return found
+
+
+def with_parameters(sources: list[Source], values: Mapping[str, object], file: str) -> list[Source]:
+    """Write `values` into the text, so that the page shows the code that ran."""
+    for name, value in values.items():
+        known = parameters_of(sources)
+        if name not in known:
+            hint = suggest(name, known) or "Assign it in a step that starts `# %% parameters`."
+            raise error(f"This lab has no parameter `{name}`. {hint}", file)
+        sources = [
+            replace(s, text=_replace(s.text, known[name], repr(value)))
+            if s.name == "parameters"
+            else s
+            for s in sources
+        ]
+    return sources
+
+
+def _replace(text: str, node: ast.expr, new: str) -> str:
+    lines = text.encode().split(b"\n")  # The parser counts columns in bytes.
+    first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+    lines[first : last + 1] = [
+        lines[first][: node.col_offset] + new.encode() + lines[last][node.end_col_offset :]
+    ]
+    return b"\n".join(lines).decode()
+
+
+def names_read(code: CodeType) -> set[str]:
+    """The variables that a step reads before setting them itself."""
+    read: set[str] = set()
+    stored: set[str] = set()
+    for instruction in dis.get_instructions(code):
+        if instruction.opname in ("STORE_NAME", "STORE_GLOBAL"):
+            stored.add(instruction.argval)
+        elif (
+            instruction.opname in ("LOAD_NAME", "LOAD_GLOBAL") and instruction.argval not in stored
+        ):
+            read.add(instruction.argval)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            read |= names_read(inner) - stored
+    return read
+
+
+def names_changed(tree: ast.AST) -> Iterator[str]:
+    """Variables changed in place: `x[...] =`, `x.y =`, `x.fit(...)` and `inplace=True`."""
+    for node in ast.iter_child_nodes(tree):
+        match node:
+            case ast.FunctionDef() | ast.ClassDef():
+                continue
+            case (
+                ast.Subscript(target, _, ast.Store() | ast.Del())
+                | ast.Attribute(target, _, ast.Store() | ast.Del())
+                | ast.Expr(ast.Call(ast.Attribute(target, "fit")))
+                | ast.Expr(ast.Call(ast.Attribute(target), _, [*_, ast.keyword("inplace")]))
+            ):
+                while isinstance(target, ast.Subscript | ast.Attribute):
+                    target = target.value
+                if isinstance(target, ast.Name):
+                    yield target.id
+        yield from names_changed(node)

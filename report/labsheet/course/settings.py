@@ -1,0 +1,198 @@
+"""The course as `_quarto.yml` describes it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import pydantic
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from labsheet.errors import CourseError, Problem, error, stop_on, suggest
+
+from .layout import SETTINGS, read_source
+
+RESERVED_NAMES = ("index", "search", "site_libs", "macros", "labstats")
+
+
+def check_name(name: str) -> str:
+    """A lab's name is also a file name and a web address."""
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", name):
+        raise ValueError("A name is made of up to 60 lower-case letters, digits, - and _")
+    if name in RESERVED_NAMES or name.endswith(("-solutions", "_files")):
+        raise ValueError(f"The name `{name}` is taken by the site's own files. Choose another")
+    return name
+
+
+def _release(value: object) -> object:
+    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+        return date.fromisoformat(value)
+    if value in ("open", "hidden") or (isinstance(value, date) and not isinstance(value, datetime)):
+        return value
+    near = get_close_matches(str(value).lower(), ["open", "hidden"], n=1)
+    raise ValueError(
+        f"`{value}` is not `open`, `hidden` or a date such as 2027-03-15"
+        + (f". Did you mean `{near[0]}`?" if near else "")
+    )
+
+
+def _colour(value: object) -> object:
+    if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", str(value)):
+        raise ValueError('Give the colour in hexadecimal and in quotes, such as "#1f4e79"')
+    return value
+
+
+Name = Annotated[str, AfterValidator(check_name)]
+When = Annotated[Literal["open", "hidden"] | date, BeforeValidator(_release)]
+
+
+class _Section(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        alias_generator=lambda name: name.replace("_", "-"),
+    )
+
+
+class ClassSetSettings(_Section):
+    seeds: tuple[str, ...] = ("seed",)
+    sample: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
+
+
+class LabSettings(_Section):
+    title: str = ""
+    summary: str = ""
+    solutions: Annotated[When | None, BeforeValidator(_release)] = None  # Left blank is a slip.
+    open: Annotated[
+        tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)
+    ] = ()
+    parameters: dict[str, JsonValue] = {}
+    time_limit: Annotated[float, Field(gt=0)] | None = None
+    class_set: ClassSetSettings = ClassSetSettings()
+
+
+class Settings(_Section):
+    title: str = "Labs"
+    code: str = ""
+    lecturer: str = ""
+    logo: str = ""
+    colour: Annotated[str, BeforeValidator(_colour)] = "#1f4e79"
+    paper: Annotated[Literal["a4", "letter"], BeforeValidator(lambda v: str(v).lower())] = "a4"
+    solutions: When = "open"
+    time_limit: Annotated[float, Field(gt=0)] = 300
+    labs: Annotated[
+        dict[Name, Annotated[LabSettings, BeforeValidator(lambda v: v or {})]],
+        BeforeValidator(lambda v: v or {}),
+    ] = {}
+    pages: dict[Name, str] = {}
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    settings: Settings
+    quarto: dict[str, Any]  # Everything outside our key.
+    source: str
+
+    def title_of(self, lab: str) -> str:
+        return self.settings.labs[lab].title or re.sub("[-_]", " ", lab).capitalize()
+
+    def problem(self, keys: Sequence[str | int], message: str) -> Problem:
+        """A problem with the setting at `keys`, below our own key."""
+        return Problem(SETTINGS, _line_of(self.source, ("labsheet", *keys)), message)
+
+    def select(self, names: Iterable[str]) -> list[str]:
+        """The labs named, in the course's order; all of them if none is."""
+        names = list(names)
+        stop_on(
+            Problem(SETTINGS, None, f"There is no lab `{n}`. {suggest(n, self.settings.labs)}")
+            for n in names
+            if n not in self.settings.labs
+        )
+        return [lab for lab in self.settings.labs if lab in names or not names]
+
+
+def load_course(root: Path) -> Course:
+    source = read_source(root, SETTINGS)
+    tree = parse_yaml(source, SETTINGS)
+    if not isinstance(tree, dict) or "labsheet" not in tree:
+        near = get_close_matches("labsheet", list(map(str, tree or ())), n=1)
+        hint = f"Is `{near[0]}:` meant to be it?" if near else "The labs are listed there."
+        raise error(f"There is no `labsheet:` section. {hint}", SETTINGS)
+    ours = tree.pop("labsheet") or {}
+    stop_on(
+        Problem(SETTINGS, _line_of(source, keys), MISPLACED.format(keys[-1]))
+        for keys in misplaced_settings(tree)
+    )
+    try:
+        course = Course(root, Settings.model_validate(ours), tree, source)
+    except pydantic.ValidationError as invalid:
+        raise CourseError(*(_explain(source, dict(fault)) for fault in invalid.errors())) from None
+    stop_on(_clashes(course))
+    return course
+
+
+def parse_yaml(source: str, file: str) -> Any:
+    try:
+        return YAML(typ="safe", pure=True).load(source)
+    except (YAMLError, ValueError) as fault:
+        mark = getattr(fault, "problem_mark", None)
+        cause = getattr(fault, "problem", None) or fault
+        raise error(f"This is not valid YAML: {cause}.", file, mark and mark.line + 1) from None
+
+
+MISPLACED = (
+    f"`{{}}` has no effect here, and solutions would stay open. It belongs under `labsheet:` in "
+    f"{SETTINGS}."
+)
+
+
+def misplaced_settings(tree: object, keys: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    """Release settings among Quarto's own, where Quarto would ignore them in silence."""
+    if isinstance(tree, dict):
+        for key, value in tree.items():
+            if get_close_matches(str(key).lower(), ["solutions", "labsheet"], cutoff=0.85):
+                yield (*keys, key)
+            else:
+                yield from misplaced_settings(value, (*keys, key))
+
+
+def _clashes(course: Course) -> Iterator[Problem]:
+    settings = course.settings
+    if settings.logo and not (course.root / settings.logo).is_file():
+        yield course.problem(["logo"], f"There is no file `{settings.logo}` in the course folder.")
+    for name in settings.pages.keys() & settings.labs.keys():
+        yield course.problem(["pages", name], f"`{name}` is also a lab. Rename one of them.")
+
+
+def _explain(source: str, fault: dict[str, Any]) -> Problem:
+    keys = [key for key in fault["loc"] if key != "[key]"]
+    name = keys[-1] if keys else "labsheet"
+    if fault["type"] == "extra_forbidden":
+        sections: dict[int, type[_Section]] = {1: Settings, 3: LabSettings}
+        section = sections.get(len(keys), ClassSetSettings)
+        known = [field.alias or "" for field in section.model_fields.values()]
+        message = f"`{name}` is not a setting here. {suggest(str(name), known)}"
+    elif fault["type"] in ("dict_type", "model_type"):
+        message = f"`{name}` should hold indented `name: value` lines."
+    else:
+        message = f"`{name}`: " + fault["msg"].removeprefix("Value error, ")
+        message += "" if message.endswith("?") else "."
+    return Problem(SETTINGS, _line_of(source, ("labsheet", *keys)), message)
+
+
+def _line_of(source: str, keys: Sequence[str | int]) -> int | None:
+    node, line = YAML().load(source), None
+    for key in keys:
+        if not isinstance(node, dict) or key not in node:
+            break
+        if place := node.lc.data.get(key):  # type: ignore[attr-defined]
+            line = place[0] + 1
+        node = node[key]
+    return line

@@ -1,0 +1,1 @@
+"""What is made of a worksheet. `table` lists the formats."""

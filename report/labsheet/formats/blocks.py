@@ -1,0 +1,122 @@
+"""The HTML of a step's code and output, of a figure and of a self-check."""
+
+import json
+
+from pygments.lexers.python import PythonLexer
+from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
+
+from labsheet.lab.results import Figure, Notice, Output, Sentence, Step, Table, Text
+from labsheet.system.dom import Element, make
+from labsheet.worksheet.edition import Check, Shown
+
+# Pandoc's class names, so that one style sheet also colours the author's own code blocks.
+_CLASSES = (
+    (Comment, "co"),
+    (String, "st"),
+    (Number, "dv"),
+    (Keyword, "kw"),
+    (Operator.Word, "kw"),
+    (Name.Function, "fu"),
+    (Name.Class, "fu"),
+)
+
+
+def step_block(step: Step, shown: Shown) -> Element:
+    block = make("div", "ls-step", data_step=step.name)
+    if shown.code and step.source:
+        block.append(
+            make("div", "ls-code", make("pre", "", make("code", "", *_coloured(step.source))))
+        )
+    outputs = [_output(output) for output in step.outputs if not isinstance(output, Figure)]
+    if shown.output and outputs:
+        block.append(make("div", "ls-output", *outputs))
+    return block
+
+
+def figure_block(figure: Figure, step: str, address: str, alt: str) -> Element:
+    inches = figure.width / figure.dpi
+    size = {"width": str(figure.width), "height": str(figure.height)}
+    image = make("img", "", src=address, alt=alt, style=f"--width: {inches:.3f}in", **size)
+    return make("div", "ls-figure", image, data_step=step)
+
+
+def check_block(check: Check, name: str) -> Element:
+    if check.choices:
+        options = [
+            make("label", "", make("input", type="radio", name=name, value=choice), f" {choice}")
+            for choice in check.choices
+        ]
+        question = make("fieldset", "", make("legend", "", check.prompt), *options)
+    else:
+        box = make("input", type="text", name=name, id=name, autocomplete="off", size="10")
+        question = make("span", "", make("label", "", check.prompt, for_=name), box)
+    return make(
+        "form",
+        "ls-check",
+        question,
+        make("button", "", "Check", type="submit"),
+        make("span", "ls-verdict", role="status"),
+        data_check=name,
+        data_answer=json.dumps(check.answer),
+        data_tolerance=repr(check.tolerance),
+        hidden="hidden",  # Until the script that makes it work has run.
+    )
+
+
+def table_element(table: Table, columns: range | None = None) -> Element:
+    """The table, or its stubs and the `columns` given."""
+    width = len(table.head[-1]) if table.head else 0
+    kept = [c for c in range(width) if c < table.stubs or columns is None or c in columns]
+    wordy = {c for c in kept if any(_is_words(row[c]) for row in table.rows)}
+    head = make("thead")
+    for cells in table.head:
+        row, start = make("tr"), 0
+        for cell in cells:
+            if span := sum(start <= column < start + cell.columns for column in kept):
+                left = start < table.stubs or (start in wordy and cells is table.head[-1])
+                kind = "ls-over" if cells is not table.head[-1] else "ls-left" if left else ""
+                extra = {"colspan": str(span)} if span > 1 else {}
+                named = make("th", kind, cell.text, scope="col", **extra)
+                row.append(named if cell.text else make("td", "", **extra))
+            start += cell.columns
+        head.append(row)
+    body = make("tbody")
+    for texts in table.rows:
+        row = make("tr")
+        for column in kept:
+            if column < table.stubs and texts[column]:
+                row.append(make("th", "ls-left", texts[column], scope="row"))
+            else:
+                row.append(make("td", "ls-left" if column in wordy else "", texts[column]))
+        body.append(row)
+    first = columns is None or columns.start <= table.stubs
+    title = [make("caption", "", table.title)] if table.title and first else []
+    return make("table", "", *title, head, body)
+
+
+def _is_words(text: str) -> bool:
+    return len(text) > 3 and text[0].isalpha() and text not in ("True", "False", "None", "aliased")
+
+
+def _output(output: Output) -> Element:
+    match output:
+        case Text(text):
+            return make("pre", "", make("samp", "", text))
+        case Sentence(text):
+            return make("p", "", text)
+        case Notice(text):
+            return make("p", "ls-notice", make("strong", "", "Warning: "), text)
+    assert isinstance(output, Table)
+    return make("div", "ls-table", table_element(output))
+
+
+def _coloured(source: str) -> list[str | Element]:
+    runs: list[list[str]] = []
+    for _, token, text in PythonLexer().get_tokens_unprocessed(f"{source}\n"):
+        name = next((name for kind, name in _CLASSES if is_token_subtype(token, kind)), "")
+        if runs and runs[-1][0] == name:
+            runs[-1][1] += text
+        else:
+            runs.append([name, text])
+    runs[-1][1] = runs[-1][1].removesuffix("\n")
+    return [make("span", name, text) if name else text for name, text in runs]

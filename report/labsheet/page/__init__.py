@@ -1,1 +1,0 @@
-"""From the HTML that Quarto made to the finished page, PDF and notebook."""

@@ -1,5 +1,0 @@
-"""Imported first by the workers' server; `preloaded` is imported last."""
-
-import gc
-
-gc.disable()  # Imports make next to no garbage, and looking for it is a fifth of their time.

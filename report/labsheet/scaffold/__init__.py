@@ -1,1 +1,0 @@
-"""Writing a course's first files: `labsheet new` and `labsheet add`."""

@@ -1,1 +1,0 @@
-"""Filling a template with results, to give one edition of a worksheet."""

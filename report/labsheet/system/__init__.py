@@ -1,0 +1,1 @@
+"""Plumbing: the cache, fingerprints, worker processes and fetched programs."""

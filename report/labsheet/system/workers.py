@@ -1,0 +1,164 @@
+"""Worker processes, forked from one server that has imported the heavy libraries once."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar
+
+from labsheet.errors import CourseError, stop_on
+
+S = TypeVar("S")
+T = TypeVar("T")
+
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+if sys.platform == "win32":
+    _context = multiprocessing.get_context("spawn")
+else:
+    _context = multiprocessing.get_context("forkserver")
+
+# Results must not depend on the terminal, on hash order or on the number of cores.
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "COLUMNS": "84",
+    "MPLBACKEND": "module://labsheet.lab.backend",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+}
+
+_running: set[Any] = set()
+_starting = threading.Lock()
+
+
+class WorkerLostError(Exception):
+    """The process gave no answer: it ran out of time, or it died with `exit_code`."""
+
+    def __init__(self, exit_code: int | None, note: Any) -> None:
+        super().__init__(f"A worker process ended without an answer (exit code {exit_code}).")
+        self.exit_code = exit_code
+        self.note = note
+
+
+def start_server(preload: Iterable[str]) -> None:
+    """Begin importing `preload` in the background. Only the first call has an effect."""
+    with _starting:
+        saved = dict(os.environ)
+        os.environ.update(_ENVIRONMENT)
+        if sys.platform == "win32":  # Each process starts afresh there, and inherits these.
+            return
+        from multiprocessing import forkserver
+
+        modules = [
+            "labsheet.system.server_start",
+            "labsheet.cli",
+            *preload,
+            "labsheet.system.server_ready",
+        ]
+        _context.set_forkserver_preload(modules)
+        forkserver.ensure_running()
+        os.environ.clear()
+        os.environ.update(saved)
+
+
+def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -> T:
+    """`work(*arguments)` in a fresh process."""
+    ours, theirs = _context.Pipe(duplex=False)
+    process = _context.Process(target=_serve, args=(theirs, work, arguments))
+    with _starting:
+        process.start()
+    theirs.close()
+    _running.add(process)
+    note, expired = None, threading.Event()
+
+    def expire() -> None:
+        expired.set()
+        _kill(process)
+
+    timer = threading.Timer(min(seconds or 1e6, 1e6), expire)
+    timer.daemon = True
+    timer.start()
+    try:
+        while True:
+            kind, answer = ours.recv()
+            if kind == "result":
+                return answer  # type: ignore[no-any-return]
+            if kind == "error":
+                raise answer
+            note = answer
+    except (EOFError, OSError):
+        process.join()
+        raise WorkerLostError(None if expired.is_set() else process.exitcode, note) from None
+    finally:
+        timer.cancel()
+        _kill(process)
+        _running.discard(process)
+        ours.close()
+
+
+def each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
+    """`work` on every item, side by side. Reports the problems of all, not just of the first."""
+
+    def attempt(item: S) -> T | CourseError:
+        try:
+            return work(item)
+        except CourseError as fault:
+            return fault
+
+    # Three jobs on two cores end soonest if they share them.
+    pool = ThreadPoolExecutor(CORES if len(items) > 2 * CORES else 2 * CORES)
+    try:
+        outcomes = list(pool.map(attempt, items))
+    except BaseException:
+        pool.shutdown(wait=False, cancel_futures=True)
+        stop_all()
+        raise
+    pool.shutdown()
+    stop_on(p for outcome in outcomes if isinstance(outcome, CourseError) for p in outcome.problems)
+    return [outcome for outcome in outcomes if not isinstance(outcome, CourseError)]
+
+
+def stop_all() -> None:
+    for process in list(_running):
+        _kill(process)
+
+
+_parent: Any = None
+
+
+def leave_note(note: object) -> None:
+    """From a worker: what to tell the author if this process hangs or dies from here on."""
+    _parent.send(("note", note))
+
+
+def _kill(process: Any) -> None:
+    with suppress(OSError):
+        if sys.platform != "win32":
+            os.killpg(process.pid, signal.SIGKILL)  # Takes the programs a lab started too.
+    process.kill()
+
+
+def _serve(parent: Connection, work: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+    global _parent
+    _parent = parent
+    if sys.platform != "win32":
+        os.setsid()
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    try:
+        parent.send(("result", work(*arguments)))
+    except CourseError as fault:
+        parent.send(("error", fault))
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        _kill(multiprocessing.current_process()) if sys.platform != "win32" else os._exit(1)

@@ -1,0 +1,1 @@
+"""Filling a template with results, to give a `Worksheet`."""

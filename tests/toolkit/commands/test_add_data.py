@@ -1,0 +1,310 @@
+"""`labsheet add --data`: what it makes of a table, and whether the worksheet is true of it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from lxml import html
+from scipy.stats import hypergeom
+from sklearn.datasets import load_breast_cancer
+from sklearn.metrics import brier_score_loss, roc_auc_score
+from sklearn.model_selection import train_test_split
+
+from labsheet.commands.add import sizes
+from labsheet.commands.add.command import add_lab
+from labsheet.commands.add.plan import plan_lab
+from labsheet.commands.add.table import Wishes
+from labsheet.commands.new.command import new_course
+from labsheet.errors import CourseError
+from labsheet.lab.runner import Lab
+from labsheet.system import workers
+from labsheet.worksheet.template import Template
+
+ROOT = Path(__file__).parents[2]
+ROWS = 200
+NO_WISHES = {"response": "y", "event": None, "predictors": [], "categories": [], "numbers": []}
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(1)
+
+
+@pytest.fixture
+def table(random):
+    """`x` raises the chance of `yes`; `noise` and `group` do nothing."""
+    x = random.normal(size=ROWS)
+    return pd.DataFrame(
+        {
+            "x": x,
+            "noise": random.normal(size=ROWS),
+            "group": random.choice(["a", "b", "c"], ROWS),
+            "y": np.where(random.logistic(size=ROWS) < 2 * x, "yes", "no"),
+        }
+    )
+
+
+def plan(table, **wishes):
+    return plan_lab(table, Wishes.of(table, **(NO_WISHES | wishes)))
+
+
+def add(root, table, name="lab", **wishes):
+    if not (root / "_quarto.yml").exists():
+        (root / "_quarto.yml").write_text("labsheet:\n")
+    if isinstance(table, pd.DataFrame):
+        table.to_csv(root / "table.csv", index=False)
+        table = root / "table.csv"
+    return "\n".join(add_lab(root, name, title=None, data=table, **(NO_WISHES | wishes)))
+
+
+@dataclass
+class Sheet:
+    values: dict
+    prose: str
+
+
+def worksheet(root, **parameters):
+    """Run the lab and fill its template, with every check that a build makes of the two."""
+    lab = Lab.read(root, "lab", parameters, 120)
+    workers.start_server(lab.imports())
+    results = lab.run().results
+    template = Template(root, "lab", {})
+    edition = template.whole(results)
+    assert template.typed_results(results.values) == []
+    assert max(len(line) for step in results.steps for line in step.source.split("\n")) <= 84
+    assert all(exercise.has_solution and exercise.answers for exercise in edition.exercises)
+    return Sheet(results.values, " ".join(edition.fill(edition.markdown).split()))
+
+
+def test_the_numbers_equal_an_independent_analysis_for_each_seed(tmp_path, table):
+    add(tmp_path, table)
+    x = sm.add_constant(pd.get_dummies(table.drop(columns="y"), drop_first=True, dtype=float))
+    y, folds = table["y"] == "yes", []
+    for seed in (1, 2):
+        sheet = worksheet(tmp_path, seed=seed)
+        train, test = train_test_split(table.index, test_size=0.3, stratify=y, random_state=seed)
+        fit = sm.Logit(y[train], x.loc[train]).fit(disp=False)
+        chance, values = fit.predict(x.loc[test]), sheet.values
+        assert list(values["full"]["estimate"].values()) == pytest.approx(list(fit.params), 1e-5)
+        assert values["drop_p"] == pytest.approx(fit.llr_pvalue, rel=1e-4)
+        brier = brier_score_loss(y[test], chance)
+        assert values["scores"]["Brier"]["Full logistic"] == pytest.approx(brier)
+        assert values["aucs"]["Full logistic"] == pytest.approx(roc_auc_score(y[test], chance))
+        assert f"= {np.exp(fit.params['x']):.4g}$" in sheet.prose
+        assert "The largest $|z|$ belongs to `x`" in sheet.prose
+        assert "probability of `yes` is higher for larger values" in sheet.prose
+        assert "the predictors do tell us something about `y`" in sheet.prose
+        folds.append(values["folds"])
+    assert folds[0] != folds[1]
+
+
+def test_the_prose_turns_round_with_the_event(tmp_path, table):
+    add(tmp_path, table.assign(y=table["y"] == "yes"), event="false", predictors=["x"])
+    prose = worksheet(tmp_path).prose
+    assert "probability of `False` is lower for larger values" in prose
+    assert "**Not part of this study:** `noise` and `group`." in prose
+
+
+def test_weekly_returns_are_not_oversold(tmp_path):
+    said = add(tmp_path, ROOT / "data/weekly.csv", response="Direction")
+    assert "`Today`: gives the answer away" in said
+    prose = worksheet(tmp_path).prose
+    assert "**Giving the answer away:** `Today`." in prose
+    assert "no method clearly beat the baseline" in prose
+
+
+def test_many_predictors_that_separate_the_classes(tmp_path):
+    cancer = load_breast_cancer(as_frame=True).frame
+    assert "the search is stepwise" in add(tmp_path, cancer, response="target")
+    sheet = worksheet(tmp_path)
+    assert sheet.values["subsets"]["method"] == "forward"
+    assert "past 15 predictors we use *forward stepwise selection*" in sheet.prose
+    assert "The classes are separated" in sheet.prose
+    assert "odds ratio is" not in sheet.prose
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_tiny_class(tmp_path, random, seed):
+    table = pd.DataFrame(random.normal(size=(60, 5)), columns=list("abcde"))
+    add(tmp_path, table.assign(y=(table.index < 6) + 1))
+    prose = worksheet(tmp_path, seed=seed).prose
+    assert "QDA cannot be fitted here" in prose
+    assert "One of ours has 4." in prose
+    assert "We use four stratified folds" in prose
+
+
+def test_a_number_that_is_constant_in_one_class(tmp_path, table):
+    add(tmp_path, table.assign(noise=(table["y"] == "yes") * (table.index % 3)))
+    sheet = worksheet(tmp_path)
+    assert "within that class, a predictor is constant" in sheet.prose
+    assert "QDA" not in sheet.values["scores"]["Brier"]
+
+
+def test_no_numeric_predictor(tmp_path, table):
+    add(tmp_path, table[["group", "y"]])
+    sheet = worksheet(tmp_path)
+    assert "All our predictors are categories." in sheet.prose
+    assert len(sheet.values["scores"]["Brier"]) == 3
+
+
+def test_a_giveaway_that_the_user_insists_on(tmp_path, table):
+    add(tmp_path, table.assign(leak=(table["y"] == "yes") * 1), predictors=["leak", "x"])
+    prose = worksheet(tmp_path).prose
+    assert "On its own, `leak` tells the class" in prose
+    assert "so we leave both methods out" in prose
+
+
+def test_gaps_dates_codes_and_rare_levels(tmp_path, table, random):
+    table["when"] = pd.Timestamp("2020-01-15") + pd.to_timedelta(random.integers(0, 900, ROWS), "D")
+    table["ward"] = [1, 2] * 70 + [3] * 50 + [4] * 6 + [5] * 2 + [None] * 2
+    table.loc[0, "noise"], table.loc[1, "y"] = np.inf, None
+    said = add(tmp_path, table, categories=["ward"], numbers=["when"])
+    assert "Rows dropped for a missing or infinite value: 4 of 200" in said
+    sheet = worksheet(tmp_path)
+    assert "We drop four rows" in sheet.prose
+    terms = ["x", "noise", "when", "groupb", "groupc", "ward2", "ward(other)"]
+    assert list(sheet.values["full"]["terms"][1:]) == terms
+
+
+def test_a_long_table_is_searched_on_a_sample(tmp_path, table, monkeypatch):
+    monkeypatch.setattr(sizes, "SAMPLE_ROWS", 1000)
+    add(tmp_path, table.sample(3000, replace=True, random_state=1))
+    sheet = worksheet(tmp_path)
+    assert (sheet.values["subsets"]["n"], sheet.values["selected"]["n"]) == (1000, 2100)
+    assert "a stratified sample of 1,000" in sheet.prose
+
+
+def test_a_class_too_rare_for_neighbours(tmp_path, table, monkeypatch):
+    monkeypatch.setattr(sizes, "MOST_NEIGHBOUR_ROWS", 100)
+    assert "too rare for nearest neighbours" in add(tmp_path, table)
+    sheet = worksheet(tmp_path)
+    assert "We leave it out." in sheet.prose
+    assert "KNN" not in sheet.values["scores"]["Brier"]
+
+
+def test_names_and_values_stay_text_through_a_whole_build(labsheet, tmp_path, table):
+    names = {"x": "*x* $5 and 6$", "noise": "a|b << x >>", "group": "<% if %> `g` \\", "y": "'y\""}
+    levels = {"a": "{{< env HOME >}}", "b": "$\\frac$", "c": "@fig-x\n# %% x"}
+    classes = {"yes": "<b>yes</b>", "no": "[= no =]"}
+    table.replace(levels | classes).rename(columns=names).to_csv(tmp_path / "é 1.csv", index=False)
+    course = tmp_path / "mon cours"
+    new_course(course, empty=True)
+    added = labsheet(course, "add", "odd", "--data", "../é 1.csv", "--response", names["y"])
+    assert added.returncode == 0, added.stderr
+    template = (course / "templates/odd.qmd.jinja").read_text()
+    assert not any(text in template for text in [*names.values(), *levels.values()])
+
+    built = labsheet(course, "build", "--solutions", "hidden")
+    assert built.returncode == 0, built.stderr
+    page = html.parse(course / "_site/odd.html")
+    spans = {code.text_content() for code in page.iterfind(".//p//code")}
+    assert {*names.values(), *classes.values()} <= spans
+    assert names["x"] in page.find(".//figure//img").get("alt")
+    assert (course / "_instructor/odd-solutions.pdf").stat().st_size > 0
+
+
+def test_each_kind_of_column_is_told_apart(table, random):
+    event = table["y"] == "yes"
+    table = table.assign(
+        serial=random.permutation(ROWS) + 1001,
+        patientID=random.integers(10**6, 10**7, ROWS),
+        name=[f"row {i}" for i in range(ROWS)],
+        seen=pd.date_range("2020-01-01", periods=ROWS),
+        either_way=random.choice(["01/02/2020", "03/04/2020"], ROWS),
+        start_date=random.integers(44_000, 45_000, ROWS),
+        same=7,
+        once=[1] + [0] * (ROWS - 1),
+        empty=np.nan,
+        half=table["noise"].where(table.index % 2 == 0) ** 2,
+        label=event.map({True: "sick", False: "well"}),
+        amount=event * random.uniform(1, 9, ROWS),
+        reason=table["noise"].where(event) ** 3,
+        sparse=["p"] * (ROWS - 3) + ["q"] * 3,
+        double=2 * table["x"] + 1,
+        recoded=table["group"].str.upper(),
+        income=random.choice(10**6, ROWS, replace=False),
+        grid=random.integers(1, 6, ROWS),
+    )
+    found = plan(table)
+    assert found.left_out == {
+        "identifier": ["serial", "patientID", "name"],
+        "date": ["seen", "either_way", "start_date"],
+        "constant": ["same", "once"],
+        "gaps": ["empty", "half"],
+        "giveaway": ["label", "amount", "reason"],
+        "rare": ["sparse"],
+        "redundant": ["double", "recoded"],
+    }
+    assert (found.numbers, found.categories) == (["x", "noise", "income", "grid"], ["group"])
+    assert (found.codes, found.sizes.rows) == (["grid"], ROWS)
+
+
+def test_rows_come_back_when_a_column_with_gaps_goes(table):
+    table["double"] = (2 * table["x"]).where(table.index >= 20)
+    table.loc[0, "group"] = "only here"
+    found = plan(table)
+    assert found.sizes.rows == ROWS
+    assert "only here" not in found.common_levels["group"]
+
+
+@pytest.mark.parametrize(("rows", "rarer"), [(20, 6), (90, 30), (5000, 7), (300_000, 60_000)])
+def test_a_kept_level_reaches_two_folds_for_all_but_a_rare_seed(rows, rarer):
+    size = sizes.Sizes(rows, rarer)
+    other_folds = size.tuning - -(-size.tuning // size.folds)
+    risk = size.folds * hypergeom.pmf(0, rows, other_folds, size.fewest_in_level)
+    assert risk <= sizes.RISK
+    assert size.folds >= 4
+
+
+@pytest.mark.parametrize(
+    ("change", "wishes", "message"),
+    [
+        (None, {"response": None}, "Columns with two values: `y`"),
+        (None, {"response": "yy"}, "no column `yy`. Did you mean `y`?"),
+        (None, {"categories": ["gruop"]}, "Did you mean `group`?"),
+        (None, {"predictors": ["x,noise"]}, "Repeat the option"),
+        (None, {"predictors": ["y"]}, "cannot be a predictor too"),
+        (None, {"response": "group"}, "`group` has 3: `a`, `b`, `c`"),
+        (None, {"event": "maybe"}, "Its values are `no`, `yes`"),
+        (None, {"numbers": ["group"]}, "`group` cannot be a --number"),
+        (None, {"numbers": ["x"], "categories": ["x"]}, "cannot be both"),
+        (lambda t: t.assign(y="yes"), {}, "`y` has 1: `yes`"),
+        (lambda t: t.head(19), {}, "too few rows"),
+        (lambda t: t.assign(y=t.index < 5), {}, "195 of `False` and 5 of `True`"),
+        (lambda t: t.assign(x=t["x"].head(9)), {"predictors": ["x"]}, "without a gap in `x`"),
+        (lambda t: t[["y"]].assign(id=t.index), {}, "`id`: an identifier"),
+        (
+            lambda t: t.assign(**{f"v{j}": np.sin(j * t["x"]) for j in range(1, 70)}),
+            {},
+            "a lab on 200 rows can take 66",
+        ),
+    ],
+)
+def test_bad_input_names_its_cause_and_writes_nothing(tmp_path, table, change, wishes, message):
+    with pytest.raises(CourseError, match=re.escape(message)):
+        add(tmp_path, change(table) if change else table, **wishes)
+    assert {path.name for path in tmp_path.iterdir()} == {"_quarto.yml", "table.csv"}
+
+
+def test_the_remedy_for_an_unreadable_cell_is_an_option_that_works(labsheet, tmp_path, table):
+    table = table.astype({"x": object})
+    table.loc[3, "x"] = "not asked"
+    with pytest.raises(CourseError, match="--missing 'not asked'"):
+        add(tmp_path, table)
+    options = ["--data", "table.csv", "--response", "Y", "--missing", "not asked"]
+    assert labsheet(tmp_path, "add", "lab", *options).returncode == 0
+    assert worksheet(tmp_path).values["data_rows"] == ROWS - 1
+
+
+def test_a_data_file_is_shared_when_equal_and_never_replaced(tmp_path, table):
+    add(tmp_path, table, "first")
+    kept = (tmp_path / "data/table.csv").read_bytes()
+    add(tmp_path, table, "second")
+    add(tmp_path, table.head(100), "third")
+    assert {path.name for path in (tmp_path / "data").iterdir()} == {"table.csv", "third-table.csv"}
+    assert (tmp_path / "data/table.csv").read_bytes() == kept
+    assert '"data/third-table.csv"' in (tmp_path / "analysis/labs/third.py").read_text()
