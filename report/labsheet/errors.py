@@ -3,19 +3,34 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    """`file` is relative to the course. In a notebook, `line` counts from the top of `cell`."""
+
+    file: str = ""
+    line: int | None = None
+    cell: int | None = None
+
+    def below(self, lines: int) -> "Place":
+        return self._replace(line=(self.line or 1) + lines)
+
+    def __str__(self) -> str:
+        if self.cell:
+            return f"{self.file}, cell {self.cell}" + (f", line {self.line}" if self.line else "")
+        return f"{self.file}:{self.line}" if self.line else self.file
 
 
 @dataclass(frozen=True)
 class Problem:
-    """One thing for the author to mend. `file` is relative to the course."""
+    """One thing for the author to mend."""
 
-    file: str
-    line: int | None
+    place: Place
     message: str
 
     def __str__(self) -> str:
-        place = f"{self.file}:{self.line}" if self.line else self.file
-        return f"{place}: {self.message}" if place else self.message
+        return f"{self.place}: {self.message}" if self.place.file else self.message
 
 
 class CourseError(Exception):
@@ -32,8 +47,10 @@ class CourseError(Exception):
         return "\n\n".join(map(str, self.problems))
 
 
-def error(message: str, file: str = "", line: int | None = None) -> CourseError:
-    return CourseError(Problem(file, line, message))
+def error(
+    message: str, file: str = "", line: int | None = None, cell: int | None = None
+) -> CourseError:
+    return CourseError(Problem(Place(file, line, cell), message))
 
 
 def stop_on(problems: Iterable[Problem]) -> None:

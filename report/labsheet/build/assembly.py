@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from labsheet.course.layout import INSTRUCTOR, SETTINGS, SITE, WORK
 from labsheet.course.release import Release
 from labsheet.course.settings import Course
-from labsheet.errors import Problem, stop_on, suggest
+from labsheet.errors import Place, Problem, stop_on, suggest
 from labsheet.formats.styles import site_assets
 from labsheet.formats.web import DOWNLOADS_MARK
 from labsheet.quarto import markup
@@ -97,7 +97,7 @@ def _resources(course: Course) -> Files:
     chosen: dict[str, bytes] = {}
     for pattern in resource_patterns(course):
         stop_on(
-            [Problem(SETTINGS, None, f"The resource `{pattern}` is outside the course folder.")]
+            [Problem(Place(SETTINGS), f"The resource `{pattern}` is outside the course folder.")]
             if ".." in pattern.split("/") or not pattern.strip("!.")
             else []
         )
@@ -145,6 +145,8 @@ def _broken_links(handouts: dict[str, Handout], known: set[str]) -> Iterator[Pro
             target = handouts.get(name.removesuffix(".html")) if name.endswith(".html") else None
             if name not in known and name not in ("", "."):
                 hint = "It is a hidden solution." if "-solutions." in name else suggest(name, known)
-                yield Problem(file, line, f"{message} {hint}".strip())
+                yield Problem(Place(file, line), f"{message} {hint}".strip())
             elif anchor and target and anchor not in target.anchors:
-                yield Problem(file, line, f"{message} {suggest(anchor, target.anchors)}".strip())
+                yield Problem(
+                    Place(file, line), f"{message} {suggest(anchor, target.anchors)}".strip()
+                )

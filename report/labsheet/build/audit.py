@@ -15,7 +15,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from labsheet.errors import Problem
+from labsheet.errors import Place, Problem
 from labsheet.formats.notebook import given_steps
 from labsheet.lab.results import Figure, Results, Step, Table
 from labsheet.system.fingerprints import bytes_state, digest
@@ -68,8 +68,7 @@ def leaks(
             lab, _, exercise = secrets[trace].partition("/")
             what = "a figure" if trace.startswith("picture ") else f"“{trace}”"
             yield Problem(
-                "",
-                None,
+                Place(),
                 f"_site/{place} would give away {what}, from the hidden solution of exercise "
                 f"`{exercise}` in `{lab}`. Remove the link, resource or include that publishes it. "
                 "The site was left as it was.",

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -103,7 +103,10 @@ def _web(sheet: Sheet, whole: Edition, cache: Cache) -> Handout:
         inputs=inputs,
         search=page.search,
         anchors=page.anchors,
-        links={address: list(asdict(problem).values()) for address, problem in page.links.items()},
+        links={
+            address: [*problem.place[:2], problem.message]
+            for address, problem in page.links.items()
+        },
         secrets=secrets,
         public=[public],
     )

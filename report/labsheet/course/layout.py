@@ -12,11 +12,11 @@ INSTRUCTOR = "_instructor"
 WORK = ".labsheet"
 
 
-def script_of(lab: str) -> str:
+def script_file(lab: str) -> str:
     return f"{SCRIPTS}/{lab}.py"
 
 
-def template_of(page: str) -> str:
+def template_file(page: str) -> str:
     return f"{TEMPLATES}/{page}.qmd.jinja"
 
 

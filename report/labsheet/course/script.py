@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from types import CodeType
 
-from labsheet.errors import error, suggest
+from labsheet.errors import Place, error, suggest
 
 _MARKER = re.compile(r"#\s?%%(.*)")
 _NAME = re.compile(r"[A-Za-z0-9][\w-]*", re.ASCII)
@@ -18,11 +18,12 @@ _NAME = re.compile(r"[A-Za-z0-9][\w-]*", re.ASCII)
 
 @dataclass(frozen=True)
 class Source:
-    """The text of one step, which starts on `line` of the script."""
+    """The text of one step, and the place of its first line."""
 
     name: str
-    line: int
+    place: Place
     text: str
+    may_fail: bool = False  # An exception is then its output, and the lab goes on.
 
 
 def split_script(text: str, file: str) -> list[Source]:
@@ -55,7 +56,7 @@ def split_script(text: str, file: str) -> list[Source]:
         blank = len(body) - len(body := re.sub(r"\A\n+", "", body))
         if name or body:
             name = name or f"line {mark + 1}"
-            sources[name] = Source(name, mark + blank + 1, body)
+            sources[name] = Source(name, Place(file, mark + blank + 1), body)
     return list(sources.values())
 
 

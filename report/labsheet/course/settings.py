@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from labsheet.errors import CourseError, Problem, error, stop_on, suggest
+from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
 
 from .layout import SETTINGS, read_source
 
@@ -105,13 +105,13 @@ class Course:
 
     def problem(self, keys: Sequence[str | int], message: str) -> Problem:
         """A problem with the setting at `keys`, below our own key."""
-        return Problem(SETTINGS, _line_of(self.source, ("labsheet", *keys)), message)
+        return Problem(Place(SETTINGS, _line_of(self.source, ("labsheet", *keys))), message)
 
     def select(self, names: Iterable[str]) -> list[str]:
         """The labs named, in the course's order; all of them if none is."""
         names = list(names)
         stop_on(
-            Problem(SETTINGS, None, f"There is no lab `{n}`. {suggest(n, self.settings.labs)}")
+            Problem(Place(SETTINGS), f"There is no lab `{n}`. {suggest(n, self.settings.labs)}")
             for n in names
             if n not in self.settings.labs
         )
@@ -127,7 +127,7 @@ def load_course(root: Path) -> Course:
         raise error(f"There is no `labsheet:` section. {hint}", SETTINGS)
     ours = tree.pop("labsheet") or {}
     stop_on(
-        Problem(SETTINGS, _line_of(source, keys), MISPLACED.format(keys[-1]))
+        Problem(Place(SETTINGS, _line_of(source, keys)), MISPLACED.format(keys[-1]))
         for keys in misplaced_settings(tree)
     )
     try:
@@ -184,7 +184,7 @@ def _explain(source: str, fault: dict[str, Any]) -> Problem:
     else:
         message = f"`{name}`: " + fault["msg"].removeprefix("Value error, ")
         message += "" if message.endswith("?") else "."
-    return Problem(SETTINGS, _line_of(source, ("labsheet", *keys)), message)
+    return Problem(Place(SETTINGS, _line_of(source, ("labsheet", *keys))), message)
 
 
 def _line_of(source: str, keys: Sequence[str | int]) -> int | None:

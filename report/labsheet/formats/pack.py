@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from labsheet.course.layout import SCRIPTS, TEMPLATES, script_of
+from labsheet.course.layout import SCRIPTS, TEMPLATES, script_file
 from labsheet.course.script import modules_imported
 from labsheet.quarto.project import find_file
 from labsheet.system import programs
@@ -46,7 +46,7 @@ def files_read(sheet: Sheet) -> list[str]:
     library = programs.package_folder("labstats")
     return sorted(
         name
-        for name in needed - {script_of(results.lab)}
+        for name in needed - {script_file(results.lab)}
         if not (sheet.root / name).is_relative_to(library) and not name.endswith(".jinja")
     )
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from labsheet.course.release import Release
 from labsheet.course.settings import Settings
-from labsheet.errors import Problem, stop_on, suggest
+from labsheet.errors import Place, Problem, stop_on, suggest
 from labsheet.lab.results import Results
 from labsheet.quarto import markup
 from labsheet.quarto.project import SITE_TITLE, find_file
@@ -128,9 +128,13 @@ class Sheet:
                 name = f"The solution of `{block.exercise}`"
                 whole = holder is not None and "ls-solution" in holder.classes
                 if not whole or enclosing(holder, "ls-exercise") is None:
-                    yield Problem(file, block.line, f"{name} does not stay in one piece. {stray}")
+                    yield Problem(
+                        Place(file, block.line), f"{name} does not stay in one piece. {stray}"
+                    )
                 elif find(holder, "h1, h2, h3, h4, h5, h6"):
-                    yield Problem(file, block.line, f"{name} holds a heading. Use bold text there.")
+                    yield Problem(
+                        Place(file, block.line), f"{name} holds a heading. Use bold text there."
+                    )
             elif holder is None and isinstance(block, Shown | Placed):
                 yield self.problem(
                     f'"{block.step}"',

@@ -12,7 +12,7 @@ from typing import Any
 import matplotlib
 import pandas as pd
 
-from labsheet.course.layout import script_of
+from labsheet.course.layout import script_file
 from labsheet.course.script import Source, names_changed, names_read
 from labsheet.errors import CourseError, error, suggest
 from labsheet.system.workers import leave_note
@@ -28,11 +28,11 @@ def execute(folder: Path, lab: str, sources: list[Source]) -> dict[str, Any]:
     """Run in `folder`, and return the results with everything that they depend on."""
     from labsheet.system.server_ready import LIBRARIES
 
-    file = script_of(lab)
+    file = script_file(lab)
     run = _Run(folder, file)
     steps = []
     for source in sources:
-        leave_note((source.name, source.line))
+        leave_note((source.name, (source.place.line or 1)))
         try:
             steps.append(run.step(source))
         except BaseException as fault:
@@ -63,7 +63,7 @@ class _Run:
         self._set_by: dict[str, str] = {}
 
     def step(self, source: Source) -> Step:
-        tree = ast.parse("\n" * (source.line - 1) + source.text)
+        tree = ast.parse("\n" * ((source.place.line or 1) - 1) + source.text)
         read = names_read(self._compile(tree, "exec"))
         changed = set(names_changed(tree))
         before = dict(self.variables)
@@ -86,7 +86,7 @@ class _Run:
         self._set_by.update(dict.fromkeys(defines, source.name))
         return Step(
             source.name,
-            source.line,
+            (source.place.line or 1),
             source.text,
             tuple(capture.outputs),
             defines,
@@ -142,8 +142,10 @@ def _explain(fault: BaseException, folder: Path, file: str, source: Source) -> C
     for frame in traceback.extract_tb(fault.__traceback__):
         path = Path(frame.filename)
         if path.is_relative_to(folder) and not _is_library(path):
-            places.append((path.relative_to(folder).as_posix(), frame.lineno or source.line))
-    places = list(dict.fromkeys(places)) or [(file, source.line)]
+            places.append(
+                (path.relative_to(folder).as_posix(), frame.lineno or (source.place.line or 1))
+            )
+    places = list(dict.fromkeys(places)) or [(file, (source.place.line or 1))]
     message = f"{type(fault).__name__}: {fault}".replace(f"{folder}{os.sep}", "")
     if isinstance(fault, FileNotFoundError) and fault.filename:
         missing = Path(os.fsdecode(fault.filename))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from labsheet.course.layout import SETTINGS, read_source, script_of
+from labsheet.course.layout import SETTINGS, read_source, script_file
 from labsheet.course.script import Source, split_script, with_parameters
 from labsheet.errors import error
 from labsheet.system import workers
@@ -42,7 +42,7 @@ class Lab:
     def read(
         cls, folder: Path, name: str, parameters: Mapping[str, object], time_limit: float
     ) -> "Lab":
-        file = script_of(name)
+        file = script_file(name)
         state = path_state(folder / file)
         sources = with_parameters(split_script(read_source(folder, file), file), parameters, file)
         return cls(folder, name, sources, state, time_limit)
@@ -78,14 +78,14 @@ class Lab:
                 )
             else:
                 message = f"Python stopped in step `{step}`, with exit code {lost.exit_code}."
-            raise error(message, script_of(self.name), line) from None
+            raise error(message, script_file(self.name), line) from None
         stored = used.pop("results").encode()
         if cache:
             cache.put(self._key(), {"results": stored, "used": json.dumps(used).encode()})
         return self._run(stored, used)
 
     def _run(self, stored: bytes, used: dict[str, Any]) -> Run:
-        files = {**used["files"], script_of(self.name): self.script_state}
+        files = {**used["files"], script_file(self.name): self.script_state}
         return Run(Results.from_json(stored), stored, files, used["libraries"])
 
     def _key(self) -> str:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Lock
 
-from labsheet.course.layout import SETTINGS, template_of
+from labsheet.course.layout import SETTINGS, template_file
 from labsheet.errors import error
 from labsheet.progress import Progress
 from labsheet.system import programs
@@ -88,7 +88,7 @@ class Renderer:
         except RenderError as fault:
             blamed = [e for e in batch if f"{e.page}.qmd" in str(fault)]
             blamed = blamed or (batch if len(batch) == 1 and SETTINGS not in str(fault) else [])
-            file = template_of(blamed[0].page) if blamed else SETTINGS
+            file = template_file(blamed[0].page) if blamed else SETTINGS
             said = re.sub(r"Zt\d+tZ", "…", re.sub(r"(?m)^\s*\[\d+/\d+\] .*\n", "", str(fault)))
             if found := re.search(r"reading bibliography file (.+):", said):
                 file = found[1]

@@ -11,7 +11,7 @@ from jinja2.utils import missing
 from jinja2.visitor import NodeTransformer
 
 from labsheet.course.layout import TEMPLATES, read_source
-from labsheet.errors import Problem, error, suggest
+from labsheet.errors import Place, Problem, error, suggest
 from labsheet.lab.values import Omitted, Record
 from labsheet.system.fingerprints import PACKAGE
 
@@ -211,5 +211,5 @@ def locate(sources: dict[str, str], text: str, message: str) -> Problem:
     for ending in (r"(?![\w-])", ""):  # @fig-a should not be found at @fig-ab.
         for file, source in sources.items():
             if pattern and (found := re.search(pattern + ending, source)):
-                return Problem(file, source.count("\n", 0, found.start()) + 1, message)
-    return Problem(next(iter(sources), ""), None, message)
+                return Problem(Place(file, source.count("\n", 0, found.start()) + 1), message)
+    return Problem(Place(next(iter(sources), "")), message)

@@ -28,7 +28,7 @@ def flow_problems(
     first: dict[str, Use] = {}
     for use in shown:
         if bool(first.setdefault(use.name, use).solution) != bool(use.solution):
-            yield Problem(*use.place, f"Step `{use.name}` is shown both in a solution and outside.")
+            yield Problem(use.place, f"Step `{use.name}` is shown both in a solution and outside.")
     yield from _out_of_order(results, first)
     yield from _unplaced(results, first, list(blocks))
     yield from _misprinted(results, first, printed)
@@ -45,15 +45,13 @@ def _out_of_order(results: Results, first: dict[str, Use]) -> Iterator[Problem]:
                 needs = f"Step `{name}` needs `{variable}` from step `{source}`"
                 if first[source].solution and not use.solution:
                     yield Problem(
-                        *use.place,
+                        use.place,
                         f"{needs}, the solution of exercise `{first[source].solution}`, so it "
                         f"would fail for a student who has not solved that. Compute `{variable}` "
                         "in given code, or move this step into a solution.",
                     )
                 elif order.index(source) > order.index(name):
-                    yield Problem(
-                        *use.place, f"{needs}, which is shown later. Show that one first."
-                    )
+                    yield Problem(use.place, f"{needs}, which is shown later. Show that one first.")
 
 
 def _unplaced(results: Results, first: dict[str, Use], blocks: list[Block]) -> Iterator[Problem]:
@@ -64,7 +62,7 @@ def _unplaced(results: Results, first: dict[str, Use], blocks: list[Block]) -> I
             if (step.name, index) not in placed:
                 number = f", number={index + 1}" if index else ""
                 yield Problem(
-                    *first[step.name].place,
+                    first[step.name].place,
                     f"Step `{step.name}` draws a figure that the worksheet does not place. Add "
                     f'<% figure "{step.name}"{number}, alt="…" %> caption <% endfigure %>.',
                 )
@@ -88,13 +86,13 @@ def _misprinted(results: Results, first: dict[str, Use], printed: list[Use]) -> 
         steps = set_by.get(use.name, [])
         if again := [step for step in steps if use.name in step.rebinds]:
             yield Problem(
-                *use.place,
+                use.place,
                 f"`{use.name}` has one value after step `{steps[0].name}` and another after step "
                 f"`{again[-1].name}`. Give each its own name in the script.",
             )
         elif steps and steps[-1].name in solves and not use.solution:
             yield Problem(
-                *use.place,
+                use.place,
                 f"`{use.name}` comes from step `{steps[-1].name}`, which "
                 f"{solves[steps[-1].name]}. Print it inside a solution, "
                 f"compute it in a step that needs no solution, or write `{use.name} | reveal`.",

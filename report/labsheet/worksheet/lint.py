@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import nodes
 
-from labsheet.errors import Problem
+from labsheet.errors import Place, Problem
 from labsheet.lab.values import Record
 
 _CODE = re.compile(r"^(`{3,}|~{3,}).*?^\1|`[^`\n]*`", re.M | re.S)
@@ -39,18 +39,20 @@ def marker_problems(file: str, tree: nodes.Template) -> Iterator[Problem]:
     for line, text in _prose(tree):
         for found in _STRAY_TAG.finditer(text):
             if _like_solution(found[1].removeprefix("end")):
-                yield Problem(file, _at(line, found), f"`{found[0]}` would hide nothing. {remedy}")
+                yield Problem(
+                    Place(file, _at(line, found)), f"`{found[0]}` would hide nothing. {remedy}"
+                )
         for found in _DIVISION.finditer(text):
             marks = re.sub(
                 r'#[\w-]*|title="[^"]*\s[^"]*"', lambda m: m[0][:5], found[1] or found[2]
             )
             if "#sol-" in marks or any(map(_like_solution, re.findall("[A-Za-z]+", marks))):
                 message = f"`{found[0].strip()}` would hide nothing. {remedy}"
-                yield Problem(file, _at(line, found), message)
+                yield Problem(Place(file, _at(line, found)), message)
         for found in _FOLDED.finditer(text):
             if _titles_a_solution(found[0]):
                 message = f"A box titled as a solution would hide nothing. {remedy}"
-                yield Problem(file, _at(line, found), message)
+                yield Problem(Place(file, _at(line, found)), message)
 
 
 def foreign_syntax(file: str, tree: nodes.Template) -> Iterator[Problem]:
@@ -59,13 +61,12 @@ def foreign_syntax(file: str, tree: nodes.Template) -> Iterator[Problem]:
             if not _STRAY_TAG.match(found[0]) or "solution" not in found[0].lower():
                 remedy = "Here, << value >> prints and <% tag %> is a construct."
                 message = f"`{found[0]}` would be printed as it stands. {remedy}"
-                yield Problem(file, _at(line, found), message)
+                yield Problem(Place(file, _at(line, found)), message)
     for data in tree.find_all(nodes.TemplateData):
         for code in _CODE.finditer(data.data):
             if running := _RUNNING.match(code[0]):
                 yield Problem(
-                    file,
-                    _at(data.lineno, code),
+                    Place(file, _at(data.lineno, code)),
                     f"{running[0]} would not run. Put the code in the lab's script, and use "
                     '<% step "name" %> or << value >>. To show code only, leave out the braces.',
                 )
@@ -95,8 +96,7 @@ def typed_results(file: str, tree: nodes.Template, values: Record) -> Iterator[P
             if name or (decimals and len(digits) >= 3) or len(decimals) >= 3:
                 remedy = f"It equals `{name}`: print that" if name else "Print it from the results"
                 yield Problem(
-                    file,
-                    _at(line, found),
+                    Place(file, _at(line, found)),
                     f"{found[0].strip()} looks like a result typed into the prose. {remedy}, or "
                     f"write << {typed} >> if it is a constant.",
                 )

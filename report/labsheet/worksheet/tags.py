@@ -7,6 +7,8 @@ from jinja2 import nodes
 from jinja2.ext import Extension
 from jinja2.parser import Parser
 
+from labsheet.errors import Place
+
 from .expressions import paths_in
 
 WITH_BODY = {"figure", "exercise", "solution", "hint", "claim"}
@@ -49,5 +51,5 @@ class Tags(Extension):
         body = parser.parse_statements((f"name:end{tag}",), drop_needle=True)
         return nodes.CallBlock(call, [], [], body, lineno=line)
 
-    def write(self, construct: str, *arguments: Any, **options: Any) -> Any:
-        return getattr(self.writer, construct)(*arguments, **options)
+    def write(self, construct: str, place: tuple[str, int], *arguments: Any, **options: Any) -> Any:
+        return getattr(self.writer, construct)(Place(*place), *arguments, **options)

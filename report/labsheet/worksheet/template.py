@@ -9,10 +9,10 @@ from typing import Any
 from jinja2 import TemplateError
 from jinja2.runtime import Macro
 
-from labsheet.course.layout import TEMPLATES, template_of
+from labsheet.course.layout import TEMPLATES, template_file
 from labsheet.course.release import OPEN, Release
 from labsheet.course.settings import MISPLACED, misplaced_settings, parse_yaml
-from labsheet.errors import CourseError, Problem, stop_on
+from labsheet.errors import CourseError, Place, Problem, stop_on
 from labsheet.lab.results import Results
 from labsheet.lab.values import Record
 
@@ -29,7 +29,7 @@ class Template:
     def __init__(self, root: Path, page: str, heading: Mapping[str, str]) -> None:
         """`heading` is the title block that the page gets unless its front matter has one."""
         self._page, self._heading = page, heading
-        self._file = template_of(page)
+        self._file = template_file(page)
         # Files that the package stands in for while the course has none.
         self.optional_files = (self._file, f"{TEMPLATES}/macros.jinja")
         self._environment = environment = Environment(root)
@@ -106,5 +106,5 @@ class Template:
         if not isinstance(fault, TemplateError | TypeError | ValueError):
             message = f"{type(fault).__name__}: {message}"
         if not ours:
-            return Problem(self._file, None, message)
-        return Problem(ours[-1].filename, ours[-1].lineno, message)
+            return Problem(Place(self._file), message)
+        return Problem(Place(ours[-1].filename, ours[-1].lineno), message)

@@ -11,7 +11,7 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from labsheet.course.release import Release
-from labsheet.errors import Problem, error, suggest
+from labsheet.errors import Place, Problem, error, suggest
 from labsheet.lab.results import Step
 
 from .edition import (
@@ -29,7 +29,6 @@ from .edition import (
 )
 from .wording import Phrase, plain
 
-Place = tuple[str, int]
 Body = Callable[[], str]
 
 
@@ -193,7 +192,7 @@ class Writer:
         if not holds:
             quoted = textwrap.shorten(self._plain(sentence), 400)
             values = "".join(f"\n    {path} = {_look_up(path, context)}" for path in paths)
-            self.problems.append(Problem(*place, f"This is no longer true:\n  “{quoted}”{values}"))
+            self.problems.append(Problem(place, f"This is no longer true:\n  “{quoted}”{values}"))
         return sentence
 
     @property

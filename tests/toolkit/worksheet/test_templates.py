@@ -210,7 +210,7 @@ def test_a_mistake_is_reported_at_its_line(fill, template, line, expected):
     with pytest.raises(CourseError) as raised:
         fill(template)
     problem = raised.value.problems[0]
-    assert (problem.file, problem.line) == ("templates/one.qmd.jinja", line)
+    assert problem.place[:2] == ("templates/one.qmd.jinja", line)
     assert expected in problem.message
 
 
@@ -236,7 +236,7 @@ def test_a_withheld_solution_is_not_in_what_quarto_gets(fill):
 )
 def test_a_typed_result_is_reported_with_its_line(fill, typed):
     [note] = fill(f"<% if true %>\nFine.\nIt is {typed} in all.\n<% endif %>").notes
-    assert (note.file, note.line) == ("templates/one.qmd.jinja", 3)
+    assert note.place[:2] == ("templates/one.qmd.jinja", 3)
 
 
 def test_constants_are_not_a_nuisance(fill):

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from labsheet.commands.scaffold.entries import with_lab
 from labsheet.commands.scaffold.files import Contents, created, filled, refuse_existing
-from labsheet.course.layout import SETTINGS, script_of, template_of
+from labsheet.course.layout import SETTINGS, script_file, template_file
 from labsheet.course.settings import Course, check_name, load_course
 from labsheet.errors import error
 
@@ -32,7 +32,7 @@ def add_lab(
     """Write the lab, and return what to tell its author. `reading` is `read_table`'s options."""
     course = load_course(root)
     _check_free(course, name)
-    script, template = script_of(name), template_of(name)
+    script, template = script_file(name), template_file(name)
     refuse_existing(root, [script, template], "Choose another name for the lab.")
     options = {key: value for key, value in (reading or {}).items() if value not in (None, [])}
     files: dict[str, str | Path]

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 import labstats
-from labsheet.errors import CourseError, Problem, error, stop_on, suggest
+from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
 from labstats.levels import factorize
 
 _OPTION = re.compile(
@@ -68,7 +68,7 @@ class Wishes:
             typed: _column(typed, table) for typed in (response, *predictors, *categories, *numbers)
         }
         stop_on(
-            Problem("", None, f"The table has no column `{name}`. {_nearest(name, table)}".strip())
+            Problem(Place(), f"The table has no column `{name}`. {_nearest(name, table)}".strip())
             for name, found in known.items()
             if not found
         )

@@ -12,7 +12,7 @@ from labsheet.build.swap import keep_out_of_git, locked
 from labsheet.course.layout import INSTRUCTOR
 from labsheet.course.release import OPEN
 from labsheet.course.settings import load_course
-from labsheet.errors import Problem, error, stop_on
+from labsheet.errors import Place, Problem, error, stop_on
 from labsheet.formats.maths import typeset
 from labsheet.progress import Progress
 from labsheet.quarto.project import Project
@@ -43,7 +43,7 @@ def check(root: Path, labs: list[str], update: bool, progress: Progress) -> list
             # A file that differs only by noise stays as it is, so that git shows no change.
             if found := list(_changes(root, file, old.get(name), new.get(name), update)):
                 more = [f"… and {len(found) - MOST_SHOWN} more"] if len(found) > MOST_SHOWN else []
-                changes.append(Problem(file, None, "\n  ".join(["", *found[:MOST_SHOWN], *more])))
+                changes.append(Problem(Place(file), "\n  ".join(["", *found[:MOST_SHOWN], *more])))
                 if update:
                     write_whole(root / file, new[name]) if name in new else (root / file).unlink()
     pages = ", ".join(current)
@@ -54,7 +54,7 @@ def check(root: Path, labs: list[str], update: bool, progress: Progress) -> list
         raise error(
             "There are no snapshots yet. Run `labsheet check --update` and commit snapshots/."
         )
-    stop_on([*typed, *changes, *([Problem("", None, _ACCEPT)] if changes else [])])
+    stop_on([*typed, *changes, *([Problem(Place(), _ACCEPT)] if changes else [])])
     return [*warnings, f"{pages}: as recorded in {FOLDER}/."]
 
 

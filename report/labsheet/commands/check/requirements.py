@@ -6,7 +6,7 @@ from importlib import metadata
 
 from labsheet.build.draft import Draft
 from labsheet.course.script import modules_imported
-from labsheet.errors import Problem
+from labsheet.errors import Place, Problem
 from labsheet.system.fingerprints import providers
 
 FILE = "requirements.txt"
@@ -22,7 +22,7 @@ def unlisted_libraries(draft: Draft) -> Iterator[Problem]:
     for name, version in providers(modules, draft.run.libraries).items():
         if _name(name) not in listed:
             remedy = f"Add the line `{name}=={version}`, or the course will not build elsewhere."
-            yield Problem(FILE, None, f"`{draft.page}` imports {name}. {remedy}")
+            yield Problem(Place(FILE), f"`{draft.page}` imports {name}. {remedy}")
 
 
 def _name(requirement: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import labstats
-from labsheet.errors import Problem, error, stop_on, suggest
+from labsheet.errors import Place, Problem, error, stop_on, suggest
 from labsheet.system.fingerprints import digest
 
 MOST_STUDENTS = 5_000
@@ -56,7 +56,7 @@ def read_roster(
         raise error(f"A roster holds at most {MOST_STUDENTS:,} students. Split this one.", file)
     columns = {str(name): [_clean(cell) for cell in table[name]] for name in table.columns}
     stop_on(
-        Problem(file, None, f"There is no column `{name}`. {suggest(name, columns)}")
+        Problem(Place(file), f"There is no column `{name}`. {suggest(name, columns)}")
         for name in [id_column, *name_columns]
         if name and name not in columns
     )
@@ -82,7 +82,7 @@ def read_roster(
         elif (twin := seen.setdefault(id_.casefold(), student)) is not student:
             problems.append(f"The id {id_} is there twice: {twin.label} and {student.label}.")
         students.append(student)
-    stop_on(Problem(file, None, message) for message in problems)
+    stop_on(Problem(Place(file), message) for message in problems)
     if not students:
         raise error("This roster holds no students.", file)
     names = " and ".join(f"`{name}`" for name in name_columns) or "no column (see --name-column)"

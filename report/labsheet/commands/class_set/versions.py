@@ -10,10 +10,10 @@ from threading import Lock
 
 import labstats
 from labsheet.build.draft import Draft, lab_of, template_of
-from labsheet.course.layout import INSTRUCTOR, script_of
+from labsheet.course.layout import INSTRUCTOR, script_file
 from labsheet.course.release import HIDDEN
 from labsheet.course.script import parameters_of, with_parameters
-from labsheet.errors import CourseError, Problem, error, stop_on, suggest
+from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
 from labsheet.system.cache import write_tree, write_whole
 from labsheet.system.fingerprints import digest
 
@@ -60,8 +60,7 @@ class Versions:
         self._seeds = [seed for seed in settings.seeds if seed in known or not optional]
         stop_on(
             Problem(
-                script_of(name),
-                None,
+                Place(script_file(name)),
                 f"A class set varies the parameter `{seed}`, which this lab lacks. Write "
                 f"`{seed} = 1` in a step `# %% parameters`, and use it for the random choices.",
             )
@@ -91,11 +90,11 @@ class Versions:
             f"None of {MOST_DRAWS} versions for {student.label} worked. Let the sentence follow "
             "the results, or mend the code. The last one stopped with:"
         )
-        raise CourseError(Problem("", None, message), *last.problems)
+        raise CourseError(Problem(Place(), message), *last.problems)
 
     def verify(self, version: Version, secret: str) -> None:
         """Stop unless the seeds decide a version, and make a difference to it."""
-        script = script_of(self._lab.name)
+        script = script_file(self._lab.name)
         if (
             self.draw(version.student, secret).draft.whole.exercises
             != version.draft.whole.exercises
@@ -121,7 +120,7 @@ class Versions:
 
     def _try(self, student: Student, key: bytes, attempt: int) -> Version:
         seeds = {name: 1 + _number(key, name) % 999_999_999 for name in self._seeds}
-        sources = with_parameters(self._lab.sources, seeds, script_of(self._lab.name))
+        sources = with_parameters(self._lab.sources, seeds, script_file(self._lab.name))
         folder = self._sampled(student, key) if self._samples else self._lab.folder
         run = replace(self._lab, folder=folder, sources=sources).run()
         with self._filling:

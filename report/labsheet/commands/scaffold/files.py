@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from labsheet.errors import Problem, error, stop_on
+from labsheet.errors import Place, Problem, error, stop_on
 
 from .literals import assignment, call
 
@@ -30,7 +30,7 @@ def filled(name: str, /, **values: object) -> str:
 
 def refuse_existing(root: Path, names: Iterable[str], remedy: str) -> None:
     stop_on(
-        Problem(name, None, f"This file already exists, so nothing was written. {remedy}")
+        Problem(Place(name), f"This file already exists, so nothing was written. {remedy}")
         for name in names
         if (root / name).exists() or (root / name).is_symlink()
     )
