@@ -8,65 +8,81 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from . import plots as plots
-    from .confusion_matrix import Confusion as Confusion
-    from .confusion_matrix import confusion as confusion
-    from .costs import asymmetric_cost as asymmetric_cost
-    from .costs import auc as auc
-    from .costs import squared_error as squared_error
-    from .costs import symmetric_cost as symmetric_cost
-    from .cv_logistic import CrossValidatedCost as CrossValidatedCost
-    from .cv_logistic import cv_glm as cv_glm
-    from .cv_selection import CrossValidatedSubsets as CrossValidatedSubsets
-    from .cv_selection import cv_subsets as cv_subsets
-    from .discriminant import LdaFit as LdaFit
-    from .discriminant import QdaFit as QdaFit
-    from .discriminant import lda as lda
-    from .discriminant import qda as qda
-    from .distributions import Density as Density
-    from .distributions import Histogram as Histogram
-    from .distributions import bandwidth as bandwidth
-    from .distributions import density as density
-    from .distributions import histogram as histogram
+    from .classifiers import KnnFit as KnnFit
+    from .classifiers import LdaFit as LdaFit
+    from .classifiers import QdaFit as QdaFit
+    from .classifiers import knn as knn
+    from .classifiers import lda as lda
+    from .classifiers import qda as qda
+    from .classifiers._estimators import LDA as LDA
+    from .classifiers._estimators import QDA as QDA
+    from .describe import Density as Density
+    from .describe import Histogram as Histogram
+    from .describe import Summary as Summary
+    from .describe import bandwidth as bandwidth
+    from .describe import correlated_pairs as correlated_pairs
+    from .describe import density as density
+    from .describe import histogram as histogram
+    from .describe import summarise as summarise
     from .errors import DataError as DataError
     from .errors import DataWarning as DataWarning
-    from .estimators import LDA as LDA
-    from .estimators import QDA as QDA
-    from .logistic_model import LogisticFit as LogisticFit
-    from .logistic_model import logistic as logistic
-    from .neighbours import KnnFit as KnnFit
-    from .neighbours import knn as knn
+    from .evaluation import Confusion as Confusion
+    from .evaluation import CrossValidatedCost as CrossValidatedCost
+    from .evaluation import CrossValidation as CrossValidation
+    from .evaluation import Roc as Roc
+    from .evaluation import asymmetric_cost as asymmetric_cost
+    from .evaluation import auc as auc
+    from .evaluation import confusion as confusion
+    from .evaluation import cross_validate as cross_validate
+    from .evaluation import cv_glm as cv_glm
+    from .evaluation import folds as folds
+    from .evaluation import roc as roc
+    from .evaluation import squared_error as squared_error
+    from .evaluation import symmetric_cost as symmetric_cost
+    from .glm import LogisticFit as LogisticFit
+    from .glm import logistic as logistic
     from .reading import read_table as read_table
-    from .roc_curve import Roc as Roc
-    from .roc_curve import roc as roc
     from .rrandom import RRandom as RRandom
-    from .subsets import Subsets as Subsets
-    from .subsets import best_subset as best_subset
-    from .subsets import stepwise as stepwise
-    from .summaries import Summary as Summary
-    from .summaries import correlated_pairs as correlated_pairs
-    from .summaries import summarise as summarise
-    from .validation import CrossValidation as CrossValidation
-    from .validation import cross_validate as cross_validate
-    from .validation import folds as folds
+    from .selection import CrossValidatedSubsets as CrossValidatedSubsets
+    from .selection import Subsets as Subsets
+    from .selection import best_subset as best_subset
+    from .selection import cv_subsets as cv_subsets
+    from .selection import stepwise as stepwise
 
 # No module may share a name with an export: importing it would replace the export.
 _EXPORTS = {
-    "confusion_matrix": ["Confusion", "confusion"],
-    "costs": ["asymmetric_cost", "auc", "squared_error", "symmetric_cost"],
-    "cv_logistic": ["CrossValidatedCost", "cv_glm"],
-    "cv_selection": ["CrossValidatedSubsets", "cv_subsets"],
-    "discriminant": ["LdaFit", "QdaFit", "lda", "qda"],
-    "distributions": ["Density", "Histogram", "bandwidth", "density", "histogram"],
+    "classifiers": ["KnnFit", "LdaFit", "QdaFit", "knn", "lda", "qda"],
+    "classifiers._estimators": ["LDA", "QDA"],  # Apart, since scikit-learn is slow to import.
+    "describe": [
+        "Density",
+        "Histogram",
+        "Summary",
+        "bandwidth",
+        "correlated_pairs",
+        "density",
+        "histogram",
+        "summarise",
+    ],
     "errors": ["DataError", "DataWarning"],
-    "estimators": ["LDA", "QDA"],
-    "logistic_model": ["LogisticFit", "logistic"],
-    "neighbours": ["KnnFit", "knn"],
+    "evaluation": [
+        "Confusion",
+        "CrossValidatedCost",
+        "CrossValidation",
+        "Roc",
+        "asymmetric_cost",
+        "auc",
+        "confusion",
+        "cross_validate",
+        "cv_glm",
+        "folds",
+        "roc",
+        "squared_error",
+        "symmetric_cost",
+    ],
+    "glm": ["LogisticFit", "logistic"],
     "reading": ["read_table"],
-    "roc_curve": ["Roc", "roc"],
     "rrandom": ["RRandom"],
-    "subsets": ["Subsets", "best_subset", "stepwise"],
-    "summaries": ["Summary", "correlated_pairs", "summarise"],
-    "validation": ["CrossValidation", "cross_validate", "folds"],
+    "selection": ["CrossValidatedSubsets", "Subsets", "best_subset", "cv_subsets", "stepwise"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 

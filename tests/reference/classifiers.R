@@ -2,7 +2,7 @@
 #
 #   Rscript tests/reference/classifiers.R                  # rewrites classifiers.json.gz
 #   Rscript tests/reference/classifiers.R 600 wide.json.gz # many more tables, for
-#   CLASSIFIERS_REFERENCE=wide.json.gz pytest tests/stats/test_classifiers_against_r.py
+#   CLASSIFIERS_REFERENCE=wide.json.gz pytest tests/stats -k against_r
 suppressMessages({library(MASS); library(class); library(ROCR); library(jsonlite)})
 arguments <- commandArgs(TRUE)
 wide <- length(arguments) > 0

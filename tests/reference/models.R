@@ -1,4 +1,4 @@
-# R's answers for tests/stats/test_models_against_r.py. Needs bestglm, boot and jsonlite.
+# R's answers for tests/stats/models_in_r.py. Needs bestglm, boot and jsonlite.
 #
 #   Rscript tests/reference/models.R tests/reference/models.json
 #   Rscript tests/reference/models.R wide.json wide    # adds R's own data sets, and more simulations

@@ -4,11 +4,11 @@ Each function takes plain columns or tables and returns its Figure. Those with o
 `ax` when it is given. A Series' name becomes its axis label, and stays plain text.
 """
 
-from .appearance import COLOURS, HATCHES, LINE_STYLES, MARKERS, style
-from .by_class import densities, histograms, scatter, scores
-from .curves import cost_curve, criteria, roc_curves
-from .joint import joint_histogram
-from .matrices import correlations, pairs
+from ._appearance import COLOURS, HATCHES, LINE_STYLES, MARKERS, style
+from ._by_class import densities, histograms, scatter, scores
+from ._curves import cost_curve, criteria, roc_curves
+from ._joint import joint_histogram
+from ._matrices import correlations, pairs
 
 __all__ = [
     "COLOURS",

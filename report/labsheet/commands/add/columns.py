@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labstats.levels import factorize
+from labstats.formulas import factorize, independent_columns
 from labstats.reading.dates import looks_like_one
 
 MOST_LEVELS = 12
 # A column gives the answer away if, alone, it errs on no more than this share of the rarer class.
 GIVEAWAY_ERRORS = 0.02
+
+# Earlier columns determine one if they leave unexplained only this share of its spread.
+_ROUNDING = 1e-9**0.5
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uid|key|index|nr|no\.?|row)$|^id[\W_])|[a-z](Id|ID)$")
 _DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|datum|fecha)($|[\W_]))|[a-z]Date$")
@@ -89,14 +92,9 @@ def redundant(data: pd.DataFrame) -> list[str]:
     blocks = [
         pd.get_dummies(column, drop_first=True).to_numpy(dtype=float)
         if isinstance(column.dtype, pd.CategoricalDtype)
-        else (column / column.abs().max()).to_numpy(dtype=float)[:, None]
+        else column.to_numpy(dtype=float)[:, None]
         for _, column in data.items()
     ]
     owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
-    left = np.atleast_2d(np.corrcoef(np.hstack(blocks), rowvar=False))
-    useful = set()
-    for j, owner in enumerate(owners):
-        if left[j, j] > 1e-9:  # The share of its variance that earlier columns do not explain.
-            useful.add(owner)
-            left = left - np.outer(left[j], left[j]) / left[j, j]
+    useful = set(owners[independent_columns(np.hstack(blocks), _ROUNDING)])
     return [name for place, name in enumerate(data.columns) if place not in useful]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from labsheet.errors import error
-from labstats.formula import quote
+from labstats.formulas import quote
 
 from . import columns
 from .sizes import FEWEST_IN_CLASS, FEWEST_ROWS, TEST_SHARE, Sizes

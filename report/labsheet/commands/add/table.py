@@ -13,7 +13,7 @@ import pandas as pd
 
 import labstats
 from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
-from labstats.levels import factorize
+from labstats.formulas import factorize
 
 _OPTION = re.compile(
     r"\b(missing|text|skip|header|separator|decimal|dayfirst|encoding|sheet)="
