@@ -10,12 +10,11 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
 from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
 
 from .layout import SETTINGS, read_source
+from .yaml_text import line_of, load, plain
 
 RESERVED_NAMES = ("index", "search", "site_libs", "macros", "labstats")
 
@@ -99,13 +98,14 @@ class Course:
     settings: Settings
     quarto: dict[str, Any]  # Everything outside our key.
     source: str
+    typed: Any  # The file's tree, which knows its lines.
 
     def title_of(self, lab: str) -> str:
         return self.settings.labs[lab].title or re.sub("[-_]", " ", lab).capitalize()
 
     def problem(self, keys: Sequence[str | int], message: str) -> Problem:
         """A problem with the setting at `keys`, below our own key."""
-        return Problem(Place(SETTINGS, _line_of(self.source, ("labsheet", *keys))), message)
+        return Problem(Place(SETTINGS, line_of(self.typed, ("labsheet", *keys))), message)
 
     def select(self, names: Iterable[str]) -> list[str]:
         """The labs named, in the course's order; all of them if none is."""
@@ -120,31 +120,26 @@ class Course:
 
 def load_course(root: Path) -> Course:
     source = read_source(root, SETTINGS)
-    tree = parse_yaml(source, SETTINGS)
+    tree = plain(typed := load(source, SETTINGS))
     if not isinstance(tree, dict) or "labsheet" not in tree:
         near = get_close_matches("labsheet", list(map(str, tree or ())), n=1)
         hint = f"Is `{near[0]}:` meant to be it?" if near else "The labs are listed there."
         raise error(f"There is no `labsheet:` section. {hint}", SETTINGS)
     ours = tree.pop("labsheet") or {}
     stop_on(
-        Problem(Place(SETTINGS, _line_of(source, keys)), MISPLACED.format(keys[-1]))
+        Problem(Place(SETTINGS, line_of(typed, keys)), MISPLACED.format(keys[-1]))
         for keys in misplaced_settings(tree)
     )
     try:
-        course = Course(root, Settings.model_validate(ours), tree, source)
+        course = Course(root, Settings.model_validate(ours), tree, source, typed)
     except pydantic.ValidationError as invalid:
-        raise CourseError(*(_explain(source, dict(fault)) for fault in invalid.errors())) from None
+        raise CourseError(*(_explain(typed, dict(fault)) for fault in invalid.errors())) from None
     stop_on(_clashes(course))
     return course
 
 
 def parse_yaml(source: str, file: str) -> Any:
-    try:
-        return YAML(typ="safe", pure=True).load(source)
-    except (YAMLError, ValueError) as fault:
-        mark = getattr(fault, "problem_mark", None)
-        cause = getattr(fault, "problem", None) or fault
-        raise error(f"This is not valid YAML: {cause}.", file, mark and mark.line + 1) from None
+    return plain(load(source, file))
 
 
 MISPLACED = (
@@ -171,7 +166,7 @@ def _clashes(course: Course) -> Iterator[Problem]:
         yield course.problem(["pages", name], f"`{name}` is also a lab. Rename one of them.")
 
 
-def _explain(source: str, fault: dict[str, Any]) -> Problem:
+def _explain(typed: Any, fault: dict[str, Any]) -> Problem:
     keys = [key for key in fault["loc"] if key != "[key]"]
     name = keys[-1] if keys else "labsheet"
     if fault["type"] == "extra_forbidden":
@@ -184,15 +179,4 @@ def _explain(source: str, fault: dict[str, Any]) -> Problem:
     else:
         message = f"`{name}`: " + fault["msg"].removeprefix("Value error, ")
         message += "" if message.endswith("?") else "."
-    return Problem(Place(SETTINGS, _line_of(source, ("labsheet", *keys))), message)
-
-
-def _line_of(source: str, keys: Sequence[str | int]) -> int | None:
-    node, line = YAML().load(source), None
-    for key in keys:
-        if not isinstance(node, dict) or key not in node:
-            break
-        if place := node.lc.data.get(key):  # type: ignore[attr-defined]
-            line = place[0] + 1
-        node = node[key]
-    return line
+    return Problem(Place(SETTINGS, line_of(typed, ("labsheet", *keys))), message)

@@ -1,6 +1,7 @@
 """`labsheet add`: the blank lab, the entry in the settings, and what is refused."""
 
 import ast
+import re
 
 import pytest
 from hypothesis import given
@@ -33,7 +34,7 @@ def course(tmp_path):
 def test_a_blank_lab_builds_at_once(labsheet, tmp_path):
     new_course(tmp_path, empty=True)
     assert labsheet(tmp_path, "add", "first", "--title", 'Lines: "fit" #1').returncode == 0
-    built = labsheet(tmp_path, "build", "--to", "html")
+    built = labsheet(tmp_path, "build", "--to", "html", "--solutions", "open")
     assert built.returncode == 0, built.stderr
     assert "typed into the prose" not in built.stdout + built.stderr
     page = (tmp_path / "_site/first.html").read_text()
@@ -59,12 +60,27 @@ def test_a_blank_lab_builds_at_once(labsheet, tmp_path):
             "labsheet:\n  labs:\n    a:\n  # old:\n    c:\n",
             "labsheet:\n  labs:\n    a:\n  # old:\n    c:\n    b:\n      title: B\n",
         ),
-        ("labsheet:\n  labs: {}  # none\n", "labsheet:\n  labs:  # none\n    b:\n      title: B\n"),
+        (
+            "labsheet:\n  labs: {}  # none\n",
+            "labsheet:\n  labs:     # none\n    b:\n      title: B\n",
+        ),
         ("labsheet:\n  code: '1'", "labsheet:\n  code: '1'\n  labs:\n    b:\n      title: B\n"),
         ("labsheet:\ntoc: true\n", "labsheet:\n  labs:\n    b:\n      title: B\ntoc: true\n"),
+        (
+            "---\nx:\n- ~\n- [ 1,\n  True ]\nlabsheet:\n  labs:\n    a:\n      title: one\n"
+            "        two\n      solutions: 2027-03-15 09:00:00\ny:\n    z:   1\n",
+            "---\nx:\n- ~\n- [ 1,\n  True ]\nlabsheet:\n  labs:\n    a:\n      title: one\n"
+            "        two\n      solutions: 2027-03-15 09:00:00\n    b:\n      title: B\n"
+            "y:\n    z:   1\n",
+        ),
+        (
+            "labsheet:\n  labs:\n\n# Quarto\ntoc: true\n",
+            "labsheet:\n  labs:\n    b:\n      title: B\n\n# Quarto\ntoc: true\n",
+        ),
     ],
 )
 def test_the_entry_is_the_only_change_to_the_settings(before, after):
+    after = re.sub(r"( +)title: B\n", r"\g<0>\1solutions: hidden\n", after)
     assert with_lab(before, "b", {"title": "B"}) == after
 
 
@@ -72,7 +88,16 @@ def test_settings_in_braces_keep_their_comments():
     after = with_lab("# Mine\nlabsheet: {labs: {a: {title: A}}}\n", "2024", {"title": "no"})
     assert after.startswith("# Mine\n")
     labs = YAML(typ="safe").load(after)["labsheet"]["labs"]
-    assert labs == {"a": {"title": "A"}, "2024": {"title": "no"}}
+    assert labs == {"a": {"title": "A"}, "2024": {"title": "no", "solutions": "hidden"}}
+
+
+def test_uneven_indents_keep_their_meaning_and_an_anchor_is_refused():
+    after = with_lab("labsheet:\n  labs:  # Mine\n       a:\n        title: A\n", "b", {})
+    assert "# Mine" in after
+    labs = YAML(typ="safe").load(after)["labsheet"]["labs"]
+    assert labs == {"a": {"title": "A"}, "b": {"solutions": "hidden"}}
+    with pytest.raises(CourseError, match="without anchors"):
+        with_lab("labsheet:\n  labs: &all\n    a:\nother: *all\n", "b", {})
 
 
 def test_windows_line_ends_are_kept(course):
@@ -81,7 +106,7 @@ def test_windows_line_ends_are_kept(course):
     add(course, "my-lab")
     assert (
         course / "_quarto.yml"
-    ).read_bytes() == before + b"    my-lab:\r\n      title: My lab\r\n"
+    ).read_bytes() == before + b"    my-lab:\r\n      title: My lab\r\n      solutions: hidden\r\n"
 
 
 @pytest.mark.parametrize("title", ["a: b # c", "two\nlines", "- 'x' \"y\"", "1.0", "\u2028é"])

@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from courses import ROOT
 from lxml import html
 from scipy.stats import hypergeom
 from sklearn.datasets import load_breast_cancer
@@ -24,7 +24,6 @@ from labsheet.lab.runner import Lab
 from labsheet.system import workers
 from labsheet.worksheet.template import Template
 
-ROOT = Path(__file__).parents[2]
 ROWS = 200
 NO_WISHES = {"response": "y", "event": None, "predictors": [], "categories": [], "numbers": []}
 

@@ -7,9 +7,9 @@ import sys
 import tomllib
 import zipfile
 from importlib import metadata
-from pathlib import Path
 
 import pytest
+from courses import ROOT
 from packaging.requirements import Requirement
 from ruamel.yaml import YAML
 
@@ -18,7 +18,6 @@ from labsheet.commands.new.command import new_course
 from labsheet.course.settings import load_course
 from labsheet.errors import CourseError
 
-ROOT = Path(__file__).parents[2]
 FROM_GIT = {
     "url": "https://example.org/labsheet.git",
     "vcs_info": {"vcs": "git", "commit_id": "c0"},

@@ -4,10 +4,11 @@ import re
 import shlex
 import sys
 from pathlib import Path
+from textwrap import indent
 
-from labsheet.commands.scaffold.entries import as_yaml, block
 from labsheet.commands.scaffold.files import created, filled, refuse_existing
 from labsheet.course.layout import SETTINGS
+from labsheet.course.yaml_text import dump, load
 from labsheet.errors import error
 
 from .requirement import own_requirement, pinned_libraries
@@ -26,14 +27,14 @@ def new_course(folder: Path, empty: bool) -> list[str]:
             f"{folder} already has a {SETTINGS}, so nothing was written. Name a new folder."
         )
     starter = starter_files()
-    model = starter.pop(SETTINGS).read_text(encoding="utf-8")
+    model = load(starter.pop(SETTINGS).read_text(encoding="utf-8"), SETTINGS)
     requirement = own_requirement()
     words = re.sub(r"[-_\s]+", " ", folder.resolve().name).strip() or "Labs"
     values = {
         "title": (title := words[0].upper() + words[1:]),
-        "title_line": as_yaml({"title": title}).strip(),
-        "project": block(model, "project"),
-        "labs": "  labs:" if empty else block(model, "labsheet", "labs"),
+        "title_line": dump({"title": title}).strip(),
+        "project": dump({"project": model["project"]}).strip(),
+        "labs": indent(dump({"labs": None if empty else model["labsheet"]["labs"]}), "  ").rstrip(),
         "requirement": requirement,
         "libraries": pinned_libraries(),
         "python": f"{sys.version_info.major}.{sys.version_info.minor}",

@@ -1,92 +1,74 @@
-"""Reading and adding to `_quarto.yml` as text, so that its comments and layout stay."""
+"""Adding to `_quarto.yml`, so that its comments and layout stay."""
 
-import io
-import textwrap
 from collections.abc import Mapping
+from contextlib import suppress
+from difflib import SequenceMatcher
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
+from ruamel.yaml.comments import CommentedMap
 
 from labsheet.course.layout import SETTINGS
-from labsheet.errors import error
-
-
-def block(source: str, *keys: str) -> str:
-    """The lines of the setting at `keys`, as they were typed."""
-    lines = source.splitlines(keepends=True)
-    start, end, _ = _span(lines, YAML().load(source), keys)
-    return "".join(lines[start:end]).rstrip("\n")
-
-
-def as_yaml(tree: object, step: int = 2) -> str:
-    yaml, text = YAML(), io.StringIO()
-    yaml.indent(mapping=step)
-    yaml.width = 10_000
-    yaml.dump(tree, text)
-    return text.getvalue()
+from labsheet.course.yaml_text import dump, load, plain
+from labsheet.errors import CourseError, error
 
 
 def with_lab(source: str, name: str, entry: Mapping[str, object]) -> str:
-    """`source` with one more lab, after the others."""
-    wanted = _meaning(source)
-    ours = wanted["labsheet"] = wanted["labsheet"] or {}
-    ours["labs"] = {**(ours.get("labs") or {}), name: dict(entry)}
-    for edit in (_inserted, _rewritten):
-        try:
-            if _meaning(text := edit(source, name, dict(entry))) == wanted:
-                return text
-        except (YAMLError, KeyError):
-            continue
-    raise error(
-        "A lab cannot be added without changing other settings. Write `labs:` as plain indented "
-        "lines, without anchors.",
-        SETTINGS,
-    )
+    """`source` with one more lab, after the others. Its solutions are hidden."""
+    tree = load(source, SETTINGS)
+    step = next(iter(tree["labsheet"].lc.data.values()))[1] if _is_block(tree["labsheet"]) else 2
+    before, wanted = dump(tree, step), plain(tree)
+    # Whatever the course says: nobody has yet decided to open these.
+    entry = {**entry, "solutions": "hidden"}
+    for settings in (tree, wanted):
+        _section(_section(settings, "labsheet"), "labs")[name] = entry
+    if plain(tree) != wanted:
+        raise error(
+            "A lab cannot be added without changing other settings. Write `labs:` as plain "
+            "indented lines, without anchors.",
+            SETTINGS,
+        )
+    after = dump(tree, step)
+    with suppress(CourseError):  # Uneven indents, which the new lines do not fit, are evened out.
+        if plain(load(text := _as_typed(source, before, after), SETTINGS)) == wanted:
+            return text
+    return after
 
 
-def _meaning(source: str) -> Any:
-    return YAML(typ="safe", pure=True).load(source)
+def _is_block(section: Any) -> bool:
+    return bool(section and section.lc.data and not section.fa.flow_style())
 
 
-def _inserted(source: str, name: str, entry: dict[str, object]) -> str:
-    lines, tree = io.StringIO(source.removesuffix("\n") + "\n").readlines(), YAML().load(source)
-    ours = tree["labsheet"] or {}
-    step = _column(ours) or 2
-    if "labs" in ours:
-        start, end, column = _span(lines, tree, ("labsheet", "labs"))
-        lines[start] = lines[start].replace(": {}", ":", 1).replace(": []", ":", 1)
-        added, margin = as_yaml({name: entry}, step), _column(ours["labs"]) or column + step
-    else:
-        _, end, _ = _span(lines, tree, ("labsheet",))
-        added, margin = as_yaml({"labs": {name: entry}}, step), step
-    return "".join([*lines[:end], textwrap.indent(added, " " * margin), *lines[end:]])
+def _section(parent: Any, key: str) -> Any:
+    if not parent.get(key):
+        parent[key] = CommentedMap()
+    return parent[key]
 
 
-def _rewritten(source: str, name: str, entry: dict[str, object]) -> str:
-    """For settings in braces, where there is no line to add. This keeps comments, not spacing."""
-    yaml = YAML()
-    yaml.preserve_quotes = True
-    tree = yaml.load(source)
-    ours = tree["labsheet"] = tree["labsheet"] or {}
-    ours["labs"] = ours.get("labs") or {}
-    ours["labs"][name] = entry
-    return as_yaml(tree)
+def _as_typed(source: str, before: str, after: str) -> str:
+    """ruamel respaces all that it writes, so only the lines that the edit changed are taken."""
+    typed, old, new = (text.removesuffix("\n").split("\n") for text in (source, before, after))
+    start = _shared(old, new)
+    kept = _shared(old[start:][::-1], new[start:][::-1])
+    end, added = len(old) - kept, new[start : len(new) - kept]
+    if start == end:  # A comment that heads the next setting stays with that setting.
+        while not old[start - 1].strip() or _heads(old[start - 1], added[0]):
+            start = end = start - 1
+    above, below = [], []
+    for _, i, i_end, j, j_end in SequenceMatcher(None, typed, old, False).get_opcodes():
+        if j_end <= start:
+            above += typed[i:i_end]
+        elif j >= end:
+            below += typed[i:i_end]
+        else:
+            above += old[j:start]
+            below += old[end:j_end]
+    return "\n".join([*above, *added, *below, ""])
 
 
-def _column(mapping: Any) -> int:
-    return int(mapping.lc.key(next(iter(mapping)))[1]) if mapping else 0
+def _shared(old: list[str], new: list[str]) -> int:
+    """How many lines the two start with alike."""
+    return next((n for n, line in enumerate(old) if [line] != new[n : n + 1]), len(old))
 
 
-def _span(lines: list[str], tree: Any, keys: tuple[str, ...]) -> tuple[int, int, int]:
-    """A setting's first line, the line after its last, and its indent."""
-    for key in keys[:-1]:
-        tree = tree[key]
-    start, column = tree.lc.key(keys[-1])
-    end = start + 1
-    for number, line in enumerate(lines[end:], end):
-        if line.strip() and len(line) - len(line.lstrip()) > column:
-            end = number + 1
-        elif line.strip() and not line.lstrip().startswith("#"):
-            break
-    return start, end, column
+def _heads(line: str, entry: str) -> bool:
+    return line.lstrip().startswith("#") and line.index("#") < max(3, entry.index(entry.lstrip()))
