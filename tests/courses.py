@@ -146,6 +146,7 @@ class Course:
     def configure(self, lab="", course="", quarto=""):
         """Each argument is the inside of a YAML flow mapping, but `quarto`, which is lines."""
         project = (ROOT / "_quarto.yml").read_text().partition("labsheet:\n")[0].rstrip()
+        course += "" if "solutions:" in course else "; solutions: open"
         extra = "".join(f"  {setting}\n" for setting in course.split("; ") if setting)
         labs = f"  labs:\n    one: {{title: Lab one, {lab}}}\n"
         self.write("_quarto.yml", f"{project}\n{quarto}\nlabsheet:\n{extra}{labs}")

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import pydantic
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, PlainValidator
 
 from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
 
+from .dates import check_zone, word_or_date
 from .layout import SETTINGS, read_source
 from .yaml_text import line_of, load, plain
 
@@ -28,18 +29,6 @@ def check_name(name: str) -> str:
     return name
 
 
-def _release(value: object) -> object:
-    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
-        return date.fromisoformat(value)
-    if value in ("open", "hidden") or (isinstance(value, date) and not isinstance(value, datetime)):
-        return value
-    near = get_close_matches(str(value).lower(), ["open", "hidden"], n=1)
-    raise ValueError(
-        f"`{value}` is not `open`, `hidden` or a date such as 2027-03-15"
-        + (f". Did you mean `{near[0]}`?" if near else "")
-    )
-
-
 def _colour(value: object) -> object:
     if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", str(value)):
         raise ValueError('Give the colour in hexadecimal and in quotes, such as "#1f4e79"')
@@ -47,7 +36,10 @@ def _colour(value: object) -> object:
 
 
 Name = Annotated[str, AfterValidator(check_name)]
-When = Annotated[Literal["open", "hidden"] | date, BeforeValidator(_release)]
+# None is only the default: a setting that is left blank is a slip.
+When = str | datetime | date | None
+Opening = Annotated[When, PlainValidator(lambda v: word_or_date(v, "open", "hidden"))]
+Releasing = Annotated[When, PlainValidator(lambda v: word_or_date(v, "never"))]
 
 
 class _Section(pydantic.BaseModel):
@@ -64,13 +56,19 @@ class ClassSetSettings(_Section):
     sample: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
 
 
-class LabSettings(_Section):
+class SheetSettings(_Section):
+    """What labs and pages have in common."""
+
     title: str = ""
-    summary: str = ""
-    solutions: Annotated[When | None, BeforeValidator(_release)] = None  # Left blank is a slip.
+    release: Releasing = None
+    solutions: Opening = None
     open: Annotated[
         tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)
     ] = ()
+
+
+class LabSettings(SheetSettings):
+    summary: str = ""
     parameters: dict[str, JsonValue] = {}
     time_limit: Annotated[float, Field(gt=0)] | None = None
     class_set: ClassSetSettings = ClassSetSettings()
@@ -83,7 +81,8 @@ class Settings(_Section):
     logo: str = ""
     colour: Annotated[str, BeforeValidator(_colour)] = "#1f4e79"
     paper: Annotated[Literal["a4", "letter"], BeforeValidator(lambda v: str(v).lower())] = "a4"
-    solutions: When = "open"
+    solutions: Opening = "hidden"
+    time_zone: Annotated[str, BeforeValidator(check_zone)] = ""
     time_limit: Annotated[float, Field(gt=0)] = 300
     labs: Annotated[
         dict[Name, Annotated[LabSettings, BeforeValidator(lambda v: v or {})]],
@@ -99,6 +98,12 @@ class Course:
     quarto: dict[str, Any]  # Everything outside our key.
     source: str
     typed: Any  # The file's tree, which knows its lines.
+
+    @property
+    def sheets(self) -> dict[str, SheetSettings]:
+        """The home page, the other pages and the labs."""
+        pages = dict.fromkeys(["index", *self.settings.pages], SheetSettings())
+        return {**pages, **self.settings.labs}
 
     def title_of(self, lab: str) -> str:
         return self.settings.labs[lab].title or re.sub("[-_]", " ", lab).capitalize()
@@ -142,17 +147,15 @@ def parse_yaml(source: str, file: str) -> Any:
     return plain(load(source, file))
 
 
-MISPLACED = (
-    f"`{{}}` has no effect here, and solutions would stay open. It belongs under `labsheet:` in "
-    f"{SETTINGS}."
-)
+MISPLACED = f"`{{}}` has no effect here. It belongs under `labsheet:` in {SETTINGS}."
+_OURS = ("solutions", "release", "time-zone", "labsheet")
 
 
 def misplaced_settings(tree: object, keys: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
     """Release settings among Quarto's own, where Quarto would ignore them in silence."""
     if isinstance(tree, dict):
         for key, value in tree.items():
-            if get_close_matches(str(key).lower(), ["solutions", "labsheet"], cutoff=0.85):
+            if get_close_matches(str(key).lower(), _OURS, cutoff=0.85):
                 yield (*keys, key)
             else:
                 yield from misplaced_settings(value, (*keys, key))

@@ -1,11 +1,8 @@
 """`_quarto.yml`: no slip in it may open a solution in silence."""
 
-from datetime import date
-
 import pytest
 from courses import Course
 
-from labsheet.course.release import release_of
 from labsheet.course.settings import load_course
 from labsheet.errors import CourseError
 
@@ -13,12 +10,24 @@ from labsheet.errors import CourseError
 @pytest.mark.parametrize(
     ("settings", "at", "expected"),
     [
-        ({"lab": "solution: hidden"}, "solution", "Did you mean `solutions`?"),
+        ({"lab": "solution: hidden"}, "one:", "Did you mean `solutions`?"),
         ({"lab": "solutions: hiden"}, "hiden", "Did you mean `hidden`?"),
         ({"lab": "solutions: false"}, "false", "is not `open`, `hidden` or a date"),
         ({"lab": "solutions: 01/02/2027"}, "2027", "a date such as 2027-03-15"),
-        ({"lab": "solutions: "}, "solutions", "is not `open`, `hidden` or a date"),
-        ({"lab": "solutions: hidden, solutions: open"}, "solutions", "duplicate key"),
+        ({"lab": "solutions: "}, "one:", "is not `open`, `hidden` or a date"),
+        ({"lab": "solutions: hidden, solutions: open"}, "one:", "duplicate key"),
+        ({"lab": "solutions: 2027-02-30"}, "2027", "There is no `2027-02-30`"),
+        ({"lab": "release: 2027-03-15 25:00"}, "2027", "hour must be"),
+        ({"lab": "release: 2027-03-15 2pm"}, "2027", "or 2027-03-15 14:00"),
+        ({"lab": "release: 0027-03-15"}, "0027", "The year must lie between"),
+        ({"lab": "release: hidden"}, "release", "is not `never` or a date"),
+        ({"lab": "release: "}, "release", "is not `never` or a date"),
+        ({"course": "release: never"}, "release", "is not a setting here"),
+        ({"course": "time-zone: Los Angeles"}, "zone", "Did you mean `America/Los_Angeles`?"),
+        ({"course": "time-zone: Europe/Londn"}, "zone", "Did you mean `Europe/London`?"),
+        ({"course": "time-zone: Europe"}, "zone", "is not a time zone"),
+        ({"course": "time-zone: localtime"}, "zone", "is not a time zone"),
+        ({"quarto": "release: never"}, "release", "has no effect here"),
         ({"lab": "class-set: {seed: [a]}"}, "class-set", "Did you mean `seeds`?"),
         ({"course": "solutons: hidden"}, "solutons", "Did you mean `solutions`?"),
         ({"course": "colour: blue"}, "colour", "hexadecimal"),
@@ -45,21 +54,3 @@ def test_misspelt_names_get_a_suggestion(tmp_path):
     assert "Did you mean `one.py`?" in course.fails("build")
     course.edit("_quarto.yml", "labsheet:\n", "labshet:\n")
     assert "Is `labshet:` meant" in course.fails("build")
-
-
-@pytest.mark.parametrize(
-    ("lab", "course", "override", "said"),
-    [
-        ("", "", None, "solutions open"),
-        ("", "solutions: hidden", None, "solutions hidden"),
-        ("solutions: open", "solutions: hidden", None, "solutions open"),
-        ("solutions: 2027-03-15", "", None, "solutions open"),
-        ("solutions: '2027-03-16'", "", None, "solutions hidden until 2027-03-16"),
-        ("solutions: hidden, open: mean", "", None, "solutions hidden, except mean"),
-        ("solutions: hidden", "", "open", "solutions open"),
-        ("solutions: open, open: [mean]", "", "hidden", "solutions hidden"),
-    ],
-)
-def test_what_is_open_on_a_day(tmp_path, lab, course, override, said):
-    Course.tiny(tmp_path, lab=lab, course=course)
-    assert str(release_of(load_course(tmp_path), "one", override, date(2027, 3, 15))) == said

@@ -68,7 +68,7 @@ def add_lab(
         f"Added the lab `{name}` to {SETTINGS}, and wrote:",
         *(f"  {file}" for file in files),
         "They are yours to edit. See the lab with `labsheet preview`, and record it with",
-        "`labsheet check --update`.",
+        f"`labsheet check --update`. Its solutions are hidden until you open them in {SETTINGS}.",
     ]
 
 

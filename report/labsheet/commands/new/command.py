@@ -7,6 +7,7 @@ from pathlib import Path
 from textwrap import indent
 
 from labsheet.commands.scaffold.files import created, filled, refuse_existing
+from labsheet.course.dates import local_zone
 from labsheet.course.layout import SETTINGS
 from labsheet.course.yaml_text import dump, load
 from labsheet.errors import error
@@ -33,6 +34,7 @@ def new_course(folder: Path, empty: bool) -> list[str]:
     values = {
         "title": (title := words[0].upper() + words[1:]),
         "title_line": dump({"title": title}).strip(),
+        "zone": local_zone(),
         "project": dump({"project": model["project"]}).strip(),
         "labs": indent(dump({"labs": None if empty else model["labsheet"]["labs"]}), "  ").rstrip(),
         "requirement": requirement,
