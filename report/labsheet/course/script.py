@@ -7,6 +7,7 @@ import re
 import sys
 import tokenize
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import CodeType
 
@@ -28,23 +29,18 @@ class Source:
 
 def split_script(text: str, file: str) -> list[Source]:
     """Split at `# %%` comments. jupytext would do this too, but keeps no line numbers."""
-    try:
-        tree = ast.parse(text, file)
-    except SyntaxError as fault:
-        quoted = f"\n    {fault.text.strip()}" if fault.text else ""
-        raise error(f"SyntaxError: {fault.msg}{quoted}", file, fault.lineno) from None
-    marks = [
-        (token.start[0], found[1].strip())
-        for token in tokenize.generate_tokens(io.StringIO(text).readline)
-        if token.type == tokenize.COMMENT
-        and token.start[1] == 0
-        and (found := _MARKER.match(token.string))
-    ]
     lines = text.split("\n")
+    try:
+        statements, plain = ast.parse(text, file).body, True
+        tokens = tokenize.generate_tokens(io.StringIO(text).readline)
+        comments = [(t.start[0], t.line) for t in tokens if t.type == tokenize.COMMENT]
+    except SyntaxError:  # It may be IPython's syntax, which can only be read step by step.
+        statements, plain, comments = [], False, list(enumerate(lines, 1))
+    marks = [(n, found[1].strip()) for n, line in comments if (found := _MARKER.match(line))]
     sources: dict[str, Source] = {}
     ends = [line - 1 for line, _ in marks] + [len(lines)]
     for (mark, title), end in zip([(0, ""), *marks], ends, strict=True):
-        if any(node.lineno < mark < (node.end_lineno or 0) for node in tree.body):
+        if any(node.lineno < mark < (node.end_lineno or 0) for node in statements):
             raise error("A step cannot start inside a statement. Move this marker.", file, mark)
         name = "" if title.startswith("[") else title
         if name and not _NAME.fullmatch(name):
@@ -57,7 +53,23 @@ def split_script(text: str, file: str) -> list[Source]:
         if name or body:
             name = name or f"line {mark + 1}"
             sources[name] = Source(name, Place(file, mark + blank + 1), body)
+    for source in () if plain else sources.values():
+        syntax_tree(source)
     return list(sources.values())
+
+
+def syntax_tree(source: Source) -> ast.Module:
+    """A step's statements. Magics and shell commands are the calls that IPython makes of them."""
+    with suppress(SyntaxError):
+        return ast.parse(source.text)
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    try:
+        return ast.parse(TransformerManager().transform_cell(source.text))
+    except SyntaxError as fault:
+        quoted = f"\n    {fault.text.strip()}" if fault.text else ""
+        place = source.place.below((fault.lineno or 1) - 1)
+        raise error(f"SyntaxError: {fault.msg}{quoted}", *place) from None
 
 
 def modules_imported(code: Iterable[str]) -> set[str]:
@@ -68,9 +80,9 @@ def modules_imported(code: Iterable[str]) -> set[str]:
 
 def parameters_of(sources: list[Source]) -> dict[str, ast.expr]:
     """The expression assigned to each name in the `parameters` step."""
-    text = next((source.text for source in sources if source.name == "parameters"), "")
+    step = next((source for source in sources if source.name == "parameters"), None)
     found = {}
-    for node in ast.parse(text).body:
+    for node in syntax_tree(step).body if step else ():
         match node:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
                 if value:
