@@ -105,14 +105,14 @@ def test_the_prose_turns_round_with_the_event(tmp_path, table):
     add(tmp_path, table.assign(y=table["y"] == "yes"), event="false", predictors=["x"])
     prose = worksheet(tmp_path).prose
     assert "probability of `False` is lower for larger values" in prose
-    assert "**Not part of this study:** `noise` and `group`." in prose
+    assert "`noise`" not in prose and "taken out" not in prose
 
 
 def test_weekly_returns_are_not_oversold(tmp_path):
     said = add(tmp_path, ROOT / "data/weekly.csv", response="Direction")
     assert "`Today`: gives the answer away" in said
     prose = worksheet(tmp_path).prose
-    assert "**Giving the answer away:** `Today`." in prose
+    assert "**Giving the answer away.**" in prose and "Today" not in prose
     assert "no method clearly beat the baseline" in prose
 
 
@@ -297,6 +297,45 @@ def test_the_remedy_for_an_unreadable_cell_is_an_option_that_works(labsheet, tmp
     options = ["--data", "table.csv", "--response", "Y", "--missing", "not asked"]
     assert labsheet(tmp_path, "add", "lab", *options).returncode == 0
     assert worksheet(tmp_path).values["data_rows"] == ROWS - 1
+
+
+def test_the_lab_holds_nothing_of_the_workbook_but_the_columns_it_uses(tmp_path, table):
+    (tmp_path / "data").mkdir()
+    with pd.ExcelWriter(book := tmp_path / "data/heart.xlsx") as writer:
+        named = table.assign(private_name=[f"Private {n}x" for n in table.index])
+        named.to_excel(writer, sheet_name="rows", index=False, startrow=2)
+        writer.sheets["rows"]["A1"] = "Private export"
+        pd.DataFrame({"who": ["Private 1x"], "at": ["Private St"]}).to_excel(writer)
+    before = book.read_bytes()
+    assert "`private_name`: an identifier" in add(tmp_path, book, reading={"sheet": "rows"})
+    assert book.read_bytes() == before
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "data/heart.csv"), table)
+    for name in ("data/heart.csv", "analysis/labs/lab.py", "templates/lab.qmd.jinja"):
+        assert not re.search("private|xlsx", (tmp_path / name).read_text(), re.I)
+
+
+def test_an_original_in_the_data_folder_is_left_as_it_is(tmp_path, table):
+    (tmp_path / "data").mkdir()
+    table.to_csv(original := tmp_path / "data/all.csv", index=False)
+    before = original.read_bytes()
+    add(tmp_path, original, predictors=["x"])
+    assert original.read_bytes() == before
+    assert list(pd.read_csv(tmp_path / "data/lab-all.csv")) == ["x", "y"]
+    assert '"data/lab-all.csv"' in (tmp_path / "analysis/labs/lab.py").read_text()
+
+
+def test_the_script_reads_back_codes_words_for_missing_and_the_order_of_levels(
+    tmp_path, table, random, monkeypatch
+):
+    table["code"] = random.choice(["007", "08"], ROWS)
+    table["region"] = random.choice(["NA", "None", "EU"], ROWS)
+    table["group"] = pd.Categorical(table["group"], ["c", "unused", "a", "b"], ordered=True)
+    table["flag"] = pd.array([None, *(random.random(ROWS - 1) < 0.5)], "boolean")
+    table["ward"] = pd.array([None, *random.integers(1, 3, ROWS - 1)], "Int64")
+    monkeypatch.setattr("labstats.read_table", lambda _: table)
+    add(tmp_path, tmp_path / "typed.rds", categories=["ward"])
+    terms = ["groupa", "groupb", "code08", "regionNA", "regionNone", "flagTRUE", "ward2"]
+    assert list(worksheet(tmp_path).values["full"]["terms"][3:]) == terms
 
 
 def test_a_data_file_is_shared_when_equal_and_never_replaced(tmp_path, table):

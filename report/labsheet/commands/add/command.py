@@ -1,11 +1,11 @@
 """`labsheet add`: a script, a template and an entry in `_quarto.yml`."""
 
-import filecmp
 import re
 import shutil
 import sys
 from collections.abc import Mapping
 from importlib.util import find_spec
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,6 +14,7 @@ from labsheet.commands.scaffold.files import Contents, created, filled, refuse_e
 from labsheet.course.layout import SETTINGS, script_file, template_file
 from labsheet.course.settings import Course, check_name, load_course
 from labsheet.errors import error
+from labsheet.system.fingerprints import bytes_state, path_state
 
 
 def add_lab(
@@ -35,7 +36,7 @@ def add_lab(
     script, template = script_file(name), template_file(name)
     refuse_existing(root, [script, template], "Choose another name for the lab.")
     options = {key: value for key, value in (reading or {}).items() if value not in (None, [])}
-    files: dict[str, str | Path]
+    files: dict[str, str | bytes]
     entry: dict[str, object]
     notes: list[str] = []
     if data is None:
@@ -45,19 +46,25 @@ def add_lab(
         entry = {"title": title or re.sub("[-_]", " ", name).capitalize()}
     else:
         # Here, so that only a lab on data pays for pandas.
+        from .extract import extract
         from .plan import plan_lab
         from .table import Wishes, read
 
         if isinstance(marks := options.get("missing"), list):
             options["missing"] = list(dict.fromkeys(["NA", "#N/A", *marks]))
         table, warnings = read(data, options)
-        plan = plan_lab(table, Wishes.of(table, response, event, predictors, categories, numbers))
-        place = _place_for(root, name, data.expanduser())
-        values = {"plan": plan, "place": place, "options": options}
+        chosen = plan_lab(table, Wishes.of(table, response, event, predictors, categories, numbers))
+        file = extract(table, [chosen.response, *chosen.predictors])
+        # Planned again on what the script will read, whose types are a CSV file's.
+        plan = plan_lab(file.table, chosen.wishes)
+        for reason, names in chosen.left_out.items():
+            plan.left_out[reason] += names
+        place = _place_for(root, name, data.stem, file.content)
+        values = {"plan": plan, "place": place, "file": file}
         files = {
             script: filled("classify/script.py", **values),
             template: filled("classify/worksheet.jinja", **values),
-            **({} if (root / place).exists() else {place: data.expanduser()}),
+            **({} if (root / place).exists() else {place: file.content}),
         }
         entry = {"title": title or f"Predicting {plan.response}", **plan.settings}
         notes = [*warnings, *filled("classify/notes.txt", **values).splitlines(), ""]
@@ -88,16 +95,11 @@ def _check_free(course: Course, name: str) -> None:
         )
 
 
-def _place_for(root: Path, lab: str, data: Path) -> str:
-    """Where the course keeps the table: a free name in data/, or a file with the same bytes."""
-    inside = data.resolve()
-    if inside.is_relative_to(root.resolve() / "data"):
-        return inside.relative_to(root.resolve()).as_posix()
-    places = [f"data/{data.name}", f"data/{lab}-{data.name}"]
-    for place in places:
-        if not (root / place).exists() or filecmp.cmp(root / place, data, shallow=False):
-            return place
-    raise error(f"Other files are called {' and '.join(places)}. Rename yours, and try again.")
+def _place_for(root: Path, lab: str, stem: str, content: bytes) -> str:
+    """Where the course keeps the lab's table: a free name in data/, or a file with these bytes."""
+    stems = chain([stem, f"{lab}-{stem}"], (f"{lab}-{stem}-{n}" for n in count(2)))
+    places = (f"data/{name}.csv" for name in stems)
+    return next(p for p in places if path_state(root / p) in ("absent", bytes_state(content)))
 
 
 def _write(root: Path, files: Contents, settings: str) -> None:

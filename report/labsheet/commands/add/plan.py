@@ -22,7 +22,7 @@ COMPLETE_SHARE = 0.7
 FEWEST_UNUSUAL = 5
 POOL = "(other)"
 
-# Why a column was left out: its key in the script, and how the command words it.
+# Why a column was left out, as the command words it.
 REASONS = {
     "identifier": "an identifier or free text",
     "date": "a date",
@@ -52,7 +52,6 @@ class Plan:
     codes: list[str] = field(default_factory=list)  # Numbers that may stand for categories.
     common_levels: dict[str, list[Any]] = field(default_factory=dict)
     infinite: bool = False
-    ordered: bool = False
     decimal_codes: bool = False  # Gaps make pandas store the code 1 as 1.0.
     gaussian: bool = False  # Whether the numbers vary enough for discriminant analysis.
     sizes: Sizes = field(init=False)
@@ -208,7 +207,6 @@ def _thin(plan: Plan, data: pd.DataFrame) -> None:
         if len(levels) + pooled < 2:
             plan.leave_out(name, "rare" if data[name].nunique() > 1 else "constant")
             continue
-        plan.ordered |= bool(getattr(data[name].dtype, "ordered", False))
         plan.decimal_codes |= data[name].dtype.kind == "f"
         if pooled:
             plan.common_levels[name] = [level for level in levels if level != POOL]

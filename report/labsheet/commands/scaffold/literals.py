@@ -1,11 +1,22 @@
 """Names and values as Python source that fits a printed line."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 WIDTH = 84
 _INDENT = "    "
 # Leaves room for two indents, a comma and a bracket.
 _LONGEST_STRING = WIDTH - 2 * len(_INDENT) - 2
+
+
+@dataclass(frozen=True, repr=False)
+class Code:
+    """An expression, written as it stands."""
+
+    source: str
+
+    def __repr__(self) -> str:
+        return self.source
 
 
 def assignment(name: str, value: object) -> str:
