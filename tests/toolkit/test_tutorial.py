@@ -77,7 +77,10 @@ def preview_and_edit(course, env):
         finally:
             preview.terminate()
     course.edit("analysis/labs/regression.py", "= -0.8", "= 0.8")
-    course.edit("_quarto.yml", "    loans:\n", re.search(r"```yaml\n(.*?)```", TUTORIAL, re.S)[1])
+    dated = re.search(r"```yaml\n(.*?)```", TUTORIAL, re.S)[1]
+    course.write(
+        "_quarto.yml", course.text("_quarto.yml").replace("      solutions: hidden\n", dated, 1)
+    )
 
 
 @pytest.mark.parametrize("kind", ["wheel", "git"])
@@ -101,7 +104,7 @@ def test_the_tutorial_leads_from_a_spreadsheet_to_a_published_site(kind, tmp_pat
     published = run(remote, "git", "ls-tree", "--name-only", "gh-pages").split()
     for lab in ("weekly", "smarket", "credit", "regression", "loans"):
         assert {f"{lab}.{form}" for form in ("html", "pdf", "ipynb", "zip")} <= set(published)
-        assert (f"{lab}-solutions.pdf" in published) == (lab != "loans")
+        assert (f"{lab}-solutions.pdf" in published) == (lab not in ("regression", "loans"))
     assert "Solutions open on 15 March 2099" in run(remote, "git", "show", "gh-pages:loans.html")
     assert "_instructor" not in run(remote, "git", "ls-tree", "--name-only", "main")
     assert not run(folder, "git", "status", "--porcelain")

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .outline import outline
 from .values import Frame, Items, Omitted, Record
 
 MOST_CELLS = 5_000
@@ -52,7 +53,9 @@ def _freeze_parts(value: Any, depth: int) -> Any:
     else:
         return _omitted(value)
     if cells > MOST_CELLS:
-        return Omitted(f"a {type(value).__name__} of more than {MOST_CELLS:,} cells")
+        return Omitted(
+            f"a {type(value).__name__} of more than {MOST_CELLS:,} cells", outline(value)
+        )
 
     if isinstance(value, pd.DataFrame) and depth == MOST_DEPTH:
         return _omitted(value)

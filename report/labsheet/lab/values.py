@@ -4,7 +4,10 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any
+from typing import Any, NamedTuple
+
+# A decimal that moves by less than either is taken as unchanged: machines differ by that much.
+RELATIVE, ABSOLUTE = 1e-6, 1e-12
 
 
 class Record(Mapping[Any, Any]):
@@ -58,11 +61,20 @@ class Items(tuple[Any, ...]):
         return repr(list(self))
 
 
+class Outline(NamedTuple):
+    """Enough of a large value to tell whether it has changed. See `outline.py`."""
+
+    digest: str
+    decimals: int
+    sums: tuple[float, ...]
+
+
 @dataclass(frozen=True)
 class Omitted:
     """Stands for a value that was not kept, so that using it can say why."""
 
     what: str
+    outline: Outline | None = None
 
 
 def to_json(value: Any) -> Any:
@@ -80,7 +92,9 @@ def to_json(value: Any) -> Any:
     if isinstance(value, date):
         return {f"${type(value).__name__}": value.isoformat()}
     if isinstance(value, Omitted):
-        return {"$omitted": value.what}
+        return {"$omitted": value.what} | (
+            {"outline": to_json(value.outline)} if value.outline else {}
+        )
     return value
 
 
@@ -98,6 +112,8 @@ def from_json(tree: Any) -> Any:
             return date.fromisoformat(text)
         case {"$datetime": text}:
             return datetime.fromisoformat(text)
+        case {"$omitted": what, "outline": [digest, decimals, sums]}:
+            return Omitted(what, Outline(digest, decimals, tuple(sums)))
         case {"$omitted": what}:
             return Omitted(what)
         case dict():

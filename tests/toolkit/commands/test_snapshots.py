@@ -3,10 +3,15 @@
 import io
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
 from labsheet.commands.check.compare import picture_change, text_changes, value_changes
+from labsheet.commands.check.record import recorded_values
+from labsheet.lab.freeze import freeze
+from labsheet.lab.values import Record, from_json, to_json
 
 RESULTS = "snapshots/one/results.json"
 
@@ -85,14 +90,57 @@ def test_a_long_list_reports_its_first_change():
     ]
 
 
-def test_a_long_column_is_summarised_and_a_change_to_one_item_still_shows(built):
-    script = "analysis/labs/one.py"
-    built.append(script, "\n# %% long\nsines = pd.Series(range(900)) / 7\nmarks = ['a'] * 900\n")
-    built.run("check", "--update")
-    assert len(built.text(RESULTS)) < 1500
-    built.append(script, "sines[500] += 0.5\nmarks[700] = 'b'\n")
-    said = built.fails("check")
-    assert "sines (norm of each eighth): " in said and "marks (digest): " in said
+def changes(old, new):
+    def stored(value):
+        kept = from_json(json.loads(json.dumps(to_json(freeze(value)))))
+        return json.loads(json.dumps(recorded_values(Record([("v", kept)]))))
+
+    assert len(json.dumps(stored(old))) < 2000
+    return list(value_changes(stored(old), stored(new)))
+
+
+def with_items(value, items):
+    value = value.copy()
+    for place, item in items.items():
+        value[place] = item
+    return value
+
+
+@pytest.mark.parametrize("size", [500, 20_000])
+def test_any_item_or_key_of_a_long_value_shows(size):
+    line = np.linspace(-1000, 1000, size)
+    words = np.array(["a", "b"] * (size // 2), dtype=object)
+    table = pd.DataFrame({"x": line, "word": words})
+    keyed = {f"k{n}": x for n, x in enumerate(line.tolist())}
+    middle, day = size // 2, pd.date_range("2020-01-01", periods=size)
+    pairs = [
+        (line, with_items(line, {100: -line[100]})),
+        (line, with_items(line, {60: line[76], 76: line[60]})),
+        (line, with_items(line, {middle: line[middle] * (1 + 5e-6)})),
+        (line, with_items(line, {100: np.nan})),
+        (line, line * (1 + 1e-5)),
+        (line.tolist(), with_items(line.tolist(), {100: line[100] + 0.01})),
+        (line.reshape(-1, 2), line.reshape(-1, 2)[:, ::-1]),
+        (words, with_items(words, {100: "b"})),
+        (keyed, {key.replace("k150", "other"): x for key, x in keyed.items()}),
+        (table, table.rename(columns={"word": "other"})),
+        (table, table.rename(index={100: -1})),
+        (table, table.assign(x=with_items(line, {100: 0.5}))),
+        (day, day.where(day != day[100], day[0])),
+        ([line, line], [line, with_items(line, {100: 0.5})]),
+    ]
+    assert [n for n, pair in enumerate(pairs) if not changes(*pair)] == []
+
+
+@pytest.mark.parametrize("size", [400, 50_000])
+@pytest.mark.parametrize("noise", [1e-15, 1e-9, 9e-7])
+def test_noise_in_every_item_of_a_long_value_passes(size, noise):
+    random = np.random.default_rng(1)
+    for _ in range(5):
+        values = random.normal(size=size) * 10.0 ** random.integers(-8, 8, size)
+        assert changes(values, values * (1 + noise * random.uniform(-1, 1, size))) == []
+        assert changes(values, values * (1 + noise)) == []
+    assert changes(np.zeros(size), random.normal(size=size) * 1e-15) == []
 
 
 def picture(nudge=0.0, point=2.0, label="Lag1"):

@@ -19,7 +19,7 @@ from labsheet.quarto.project import Project
 from labsheet.system.cache import Files, write_whole
 
 from .compare import picture_change, text_changes, value_changes
-from .record import FORMAT, RESULTS, TEXT, snapshot
+from .record import FORMAT, OUTLINE, RESULTS, TEXT, snapshot
 from .requirements import unlisted_libraries
 
 FOLDER = "snapshots"
@@ -89,7 +89,12 @@ def _changes(
             stored = json.loads(old)
             if stored["format"] > FORMAT:
                 raise error("A newer labsheet recorded this. Upgrade labsheet.", file)
-            yield from value_changes(stored["values"], json.loads(new)["values"])
+            values = json.loads(new)["values"]
+            if stored["format"] < FORMAT and update:
+                yield "is in an older format"
+            elif stored["format"] < FORMAT:
+                values = {path: v for path, v in values.items() if not path.endswith(OUTLINE)}
+            yield from value_changes(stored["values"], values)
         elif file.endswith(TEXT):
             yield from text_changes(old.decode(), new.decode())
         elif picture := picture_change(old, new):

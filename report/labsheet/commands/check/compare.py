@@ -5,13 +5,17 @@ import io
 import json
 import math
 import re
+import statistics
 from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
 from PIL import Image, ImageChops, ImageFilter
 
-RELATIVE, ABSOLUTE = 1e-6, 1e-12
+from labsheet.lab.values import ABSOLUTE, RELATIVE, Outline
+
+from .record import OUTLINE
+
 BLUR, VISIBLE = 1.5, 40  # Pixels, and levels out of 255: anti-aliasing stays below this.
 
 _DECIMAL = re.compile(r"(\d+\.\d+(?:e[-+]?\d+)?)")
@@ -20,7 +24,10 @@ _DECIMAL = re.compile(r"(\d+\.\d+(?:e[-+]?\d+)?)")
 def value_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
     for path in dict.fromkeys([*new, *old]):
         before, after = old.get(path), new.get(path)
-        if path not in old:
+        if path.endswith(OUTLINE):
+            if change := _outline_change(before and Outline(*before), after and Outline(*after)):
+                yield f"{path.removesuffix(OUTLINE)}{change}"
+        elif path not in old:
             yield f"{path} is new: {_brief(after)}"
         elif path not in new:
             yield f"{path} is gone; it was {_brief(before)}"
@@ -33,6 +40,21 @@ def value_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
                 yield f"{path}[{moved[0]}]: {old_item} → {new_item}{more}"
         elif not _same(before, after):
             yield f"{path}: {_brief(before)} → {_brief(after)}"
+
+
+def _outline_change(old: Outline | None, new: Outline | None) -> str:
+    if not old or not new:
+        return " is new, and large" if new else " was large, and is gone or small"
+    if (old.digest, old.decimals) != (new.digest, new.decimals):
+        return ": its shape, a key, or an item that is not a decimal has changed"
+    if not new.decimals:
+        return ""
+    moves = [abs(a - b) for a, b in zip(old.sums, new.sums, strict=True)]
+    # Noise in every item moves all the sums about alike. A change to a few items stands out.
+    usual, noise = statistics.median(moves), RELATIVE * math.sqrt(new.decimals / len(moves))
+    if usual > 2 * noise or max(moves) > max(2 * RELATIVE, 12 * usual):
+        return f": one or more of its {new.decimals:,} decimals have changed"
+    return ""
 
 
 def text_changes(old: str, new: str) -> Iterator[str]:

@@ -7,15 +7,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from labsheet.formats.page import Sheet
-from labsheet.lab.values import Omitted, Record, to_json
+from labsheet.lab.values import Omitted, Outline, Record, to_json
 from labsheet.quarto import markup
 from labsheet.system.cache import Files
 from labsheet.system.dom import Element, find, words_of
 from labsheet.system.fingerprints import digest
 
-FORMAT = 1
+FORMAT = 2
 RESULTS = "results.json"
 TEXT = "page.txt"
+OUTLINE = " (outline)"  # Ends the name of a large value's outline, which format 1 lacks.
 LONG = 200  # Items. Nobody could review more, so a longer column is summarised.
 
 _BLOCKS = (
@@ -27,7 +28,7 @@ _BLOCKS = (
 def snapshot(sheet: Sheet) -> Files:
     values = ",\n".join(
         f"  {json.dumps(path, ensure_ascii=False)}: {json.dumps(value, ensure_ascii=False)}"
-        for path, value in _flatten("", sheet.results.values)
+        for path, value in recorded_values(sheet.results.values).items()
     )
     lines = page_lines(markup.content(sheet.page()))
     return {
@@ -35,6 +36,11 @@ def snapshot(sheet: Sheet) -> Files:
         TEXT: "".join(f"{line}\n" for line in lines).encode(),
         **{address.rpartition("/")[2]: png for address, png in sheet.figures().items()},
     }
+
+
+def recorded_values(values: Record) -> dict[str, Any]:
+    """Each value by its path, as JSON."""
+    return dict(_flatten("", values))
 
 
 def page_lines(main: Element) -> Iterator[str]:
@@ -67,6 +73,7 @@ def page_lines(main: Element) -> Iterator[str]:
 def _flatten(path: str, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, Record | tuple) and len(list(value)) > LONG and path:
         yield from _summary(path, list(value.values() if isinstance(value, Record) else value))
+        yield from _flatten(path, Omitted("", _outline(value)))
     elif isinstance(value, Record):
         for key, item in value.items():
             simple = isinstance(key, str) and key.isidentifier()
@@ -76,10 +83,20 @@ def _flatten(path: str, value: Any) -> Iterator[tuple[str, Any]]:
             yield from _flatten(f"{path}[{index}]", item)
     elif not isinstance(value, Omitted):
         yield path, _short(to_json(value))
+    elif value.outline:
+        yield path + OUTLINE, to_json(value.outline)
+
+
+def _outline(value: Any) -> Outline:
+    from labsheet.lab.outline import outline  # Only a course with a long value waits for pandas.
+
+    return outline(value)
 
 
 def _summary(path: str, items: list[Any]) -> Iterator[tuple[str, Any]]:
-    leaves = [leaf for item in items for _, leaf in _flatten(path, item)]
+    leaves = [
+        leaf for item in items for name, leaf in _flatten(path, item) if not name.endswith(OUTLINE)
+    ]
     cells = [cell for leaf in leaves for cell in (leaf if isinstance(leaf, list) else [leaf])]
     yield f"{path} (length)", len(items)
     yield f"{path} (start)", cells[:8]
