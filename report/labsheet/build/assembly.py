@@ -8,23 +8,17 @@ from labsheet.course.layout import INSTRUCTOR, SETTINGS, SITE, WORK
 from labsheet.course.release import Release
 from labsheet.course.settings import Course
 from labsheet.errors import Place, Problem, stop_on, suggest
+from labsheet.formats.sheet import Outline
 from labsheet.formats.styles import site_assets
+from labsheet.formats.table import downloads
 from labsheet.formats.web import DOWNLOADS_MARK
-from labsheet.quarto import markup
-from labsheet.system.cache import Cache, Files
+from labsheet.quarto import frame
+from labsheet.system.cache import Files
 from labsheet.system.dom import Element, make, serialise
 from labsheet.system.fingerprints import bytes_state, files_under
 
 from . import audit
-from .handout import Handout
-
-DOWNLOADS = {
-    "{}.pdf": "Worksheet (PDF)",
-    "{}.ipynb": "Notebook",
-    "{}.zip": "Lab pack (zip)",
-    "{}-solutions.pdf": "Solutions (PDF)",
-    "{}-solutions.ipynb": "Solutions notebook",
-}
+from .handout import Handout, Order
 
 
 @dataclass(frozen=True)
@@ -33,56 +27,61 @@ class Output:
     instructor: Files
     inputs: dict[str, str]
     notes: list[str]
+    unmade: list[Order]  # What the course can have, but was not asked for.
 
 
 def assemble(
     course: Course,
-    handouts: dict[str, Handout],
+    handouts: dict[Order, Handout],
     releases: dict[str, Release],
-    cache: Cache,
+    possible: list[Order],
     on_demand: bool = False,
 ) -> Output:
     """`on_demand` also links to the downloads that are not made yet, for a preview to make."""
-    fixed = site_assets(course.root, course.settings)
-    for key in dict.fromkeys(key for h in handouts.values() for key in h.quarto_libraries):
-        fixed |= cache.get(key) or {}
-    resources = _resources(course)
-    site = resources | fixed | {n: data for h in handouts.values() for n, data in h.site.items()}
-    possible = {
-        pattern.format(lab)
-        for lab, release in releases.items()
-        for pattern in DOWNLOADS
-        if release.all_open or "solutions" not in pattern
+    outlines = {page: h.outline for (page, _), h in handouts.items() if h.outline}
+    made = [handout for (page, _), handout in handouts.items() if page in outlines]
+    assets = site_assets(course.root, course.settings)
+    site = _resources(course) | assets | {n: data for h in made for n, data in h.site.items()}
+    allowed = {
+        product.of(page)
+        for page, format_ in possible
+        for product in (*format_.for_students, *format_.with_solutions * releases[page].all_open)
     }
-    offered = possible if on_demand else possible & site.keys()
+    offered = allowed if on_demand else allowed & site.keys()
     titles = {"index": "Home", **course.settings.pages}
     titles |= {lab: f"{n}. {course.title_of(lab)}" for n, lab in enumerate(course.settings.labs, 1)}
-    links = [(f"{page}.html", title) for page, title in titles.items() if page in handouts]
-    for page in handouts:
+    links = [(f"{page}.html", title) for page, title in titles.items() if page in outlines]
+    for page in outlines:
         bar = (
-            _labs(course, handouts, releases, offered) if page == "index" else _links(page, offered)
+            _labs(course, outlines, releases, offered) if page == "index" else _links(page, offered)
         )
         text = site[f"{page}.html"].decode()
-        text = text.replace(markup.NAVIGATION_MARK, markup.navigation(links, f"{page}.html"))
+        text = text.replace(frame.NAVIGATION_MARK, frame.navigation(links, f"{page}.html"))
         site[f"{page}.html"] = text.replace(DOWNLOADS_MARK, serialise(bar)).encode()
-    entries = [entry for handout in handouts.values() for entry in handout.search]
+    entries = [entry for outline in outlines.values() for entry in outline.search]
     site["search.json"] = json.dumps(entries, ensure_ascii=False, indent=1).encode()
     site[".nojekyll"] = b""  # Or GitHub Pages leaves out some folders.
 
-    stop_on(_broken_links(handouts, {*site, *possible, *(f"{page}.html" for page in titles)}))
-    secrets = {trace: name for h in handouts.values() for trace, name in h.secrets.items()}
-    public = [words for handout in handouts.values() for words in handout.public]
-    public.append(audit.words_in(" ".join([course.source, *DOWNLOADS.values()])))
-    trusted = {state for handout in handouts.values() for state in handout.trusted}
-    trusted |= {
-        bytes_state(data) for name, data in fixed.items() if not name.endswith("screen.css")
-    }
+    unbuilt = (
+        name for p in titles if p not in outlines for name in downloads(p, releases[p].all_open)
+    )
+    stop_on(_broken_links(outlines, {*site, *allowed, *unbuilt, *(f"{p}.html" for p in titles)}))
+    traces = [handout.traces for handout in made if handout.traces]
+    secrets = {trace: name for each in traces for trace, name in each.secrets.items()}
+    public = [each.public for each in traces]
+    public.append(audit.words_in(" ".join([course.source, *downloads("").values()])))
+    trusted = {state for handout in made for state in handout.given}
+    ours = (
+        name for name in site if name.startswith("site_libs/") and not name.endswith("screen.css")
+    )
+    trusted |= {bytes_state(site[name]) for name in ours if secrets}
     stop_on(audit.leaks(site, secrets, public, trusted))
     return Output(
         dict(sorted(site.items())),
-        {name: data for handout in handouts.values() for name, data in handout.instructor.items()},
-        {name: state for handout in handouts.values() for name, state in handout.inputs.items()},
-        [note for handout in handouts.values() for note in handout.notes],
+        {name: data for handout in made for name, data in handout.instructor.items()},
+        {name: state for handout in made for name, state in handout.inputs.items()},
+        [note for handout in made for note in handout.notes],
+        [order for order in possible if order not in handouts],
     )
 
 
@@ -117,18 +116,18 @@ def _links(page: str, offered: set[str]) -> Element:
         "ls-downloads",
         *(
             make("a", "", label, href=name, **({} if name.endswith(".pdf") else {"download": name}))
-            for pattern, label in DOWNLOADS.items()
-            if (name := pattern.format(page)) in offered
+            for name, label in downloads(page).items()
+            if name in offered
         ),
     )
 
 
 def _labs(
-    course: Course, handouts: dict[str, Handout], releases: dict[str, Release], offered: set[str]
+    course: Course, outlines: dict[str, Outline], releases: dict[str, Release], offered: set[str]
 ) -> Element:
     cards = []
     for number, (lab, settings) in enumerate(course.settings.labs.items(), 1):
-        if lab in handouts:
+        if lab in outlines:
             title = make("h2", "no-anchor", make("a", "", course.title_of(lab), href=f"{lab}.html"))
             card = make("div", "ls-card", make("p", "ls-byline", f"Lab {number}"), title)
             card.extend([make("p", "", settings.summary), _links(lab, offered)])
@@ -138,15 +137,16 @@ def _labs(
     return make("div", "", *cards)
 
 
-def _broken_links(handouts: dict[str, Handout], known: set[str]) -> Iterator[Problem]:
-    for handout in handouts.values():
-        for address, (file, line, message) in handout.links.items():
+def _broken_links(outlines: dict[str, Outline], known: set[str]) -> Iterator[Problem]:
+    for outline in outlines.values():
+        for address, problem in outline.links.items():
             name, _, anchor = address.lstrip("/").partition("#")
-            target = handouts.get(name.removesuffix(".html")) if name.endswith(".html") else None
+            target = outlines.get(name.removesuffix(".html")) if name.endswith(".html") else None
             if name not in known and name not in ("", "."):
-                hint = "It is a hidden solution." if "-solutions." in name else suggest(name, known)
-                yield Problem(Place(file, line), f"{message} {hint}".strip())
+                hidden = any(name in downloads(page) for page in outlines)
+                hint = "Students do not get it yet." if hidden else suggest(name, known)
             elif anchor and target and anchor not in target.anchors:
-                yield Problem(
-                    Place(file, line), f"{message} {suggest(anchor, target.anchors)}".strip()
-                )
+                hint = suggest(anchor, target.anchors)
+            else:
+                continue
+            yield Problem(problem.place, f"{problem.message} {hint}".strip())

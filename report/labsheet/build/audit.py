@@ -13,13 +13,24 @@ import re
 import tarfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from labsheet.errors import Place, Problem
 from labsheet.formats.notebook import given_steps
-from labsheet.lab.results import Figure, Results, Step, Table
+from labsheet.lab.results import Figure, Results, Table
 from labsheet.system.fingerprints import bytes_state, digest
-from labsheet.worksheet.edition import BLOCK, Check, Edition, Placed, Shown
+from labsheet.worksheet.model import (
+    Check,
+    Picture,
+    Piece,
+    Placed,
+    Prose,
+    Shown,
+    Worksheet,
+    pictures_of,
+    pieces_in,
+)
 
 RUN = 6  # Words. Shorter runs turn up in unrelated text by chance.
 MOST_NESTING = 4
@@ -29,31 +40,31 @@ _MARKUP = re.compile(r"\{[#.][^}]*\}")
 _EMBEDDED = re.compile(r"(?:iVBORw0KGgo|/9j/|UEsDB|JVBERi0)[A-Za-z0-9+/=\n]{60,}")
 
 
-def secrets_of(
-    results: Results, whole: Edition, withheld: Iterable[str]
-) -> tuple[dict[str, str], str]:
-    """Each trace with the exercise it would give away, and the words that are public."""
-    steps = {step.name: step for step in results.steps}
-    spans = {name: span for name, span in whole.solution_spans().items() if name in withheld}
-    outside, secrets = whole.markdown, dict[str, str]()
-    for name, (start, end) in reversed(spans.items()):
-        outside = f"{outside[:start]}\n\n{outside[end:]}"
-        inside = whole.markdown[start:end]
-        answers = next(exercise.answers for exercise in whole.exercises if exercise.name == name)
-        passages = [*_passages(whole, inside, steps), *(str(answer) for _, answer in answers)]
+@dataclass(frozen=True)
+class Traces:
+    secrets: dict[str, str]  # Each trace, with the exercise that it would give away.
+    public: str  # The words that students may have.
+
+
+def traces_of(results: Results, whole: Worksheet, public: Worksheet) -> Traces:
+    secrets: dict[str, str] = {}
+    withheld = {exercise.name for exercise in public.exercises if exercise.withheld}
+    for exercise in (exercise for exercise in whole.exercises if exercise.name in withheld):
+        pieces = list(pieces_in(tuple(exercise.solutions)))
+        passages = [*_passages(pieces), *(str(answer) for _, answer in exercise.answers)]
         traces = [trace for passage in passages for trace in _traces(passage)]
-        for block in _blocks(whole, inside):
-            if isinstance(block, Placed):
-                traces += filter(None, [_picture_trace(steps[block.step].figures[block.index].png)])
-        secrets |= dict.fromkeys(traces, f"{results.lab}/{name}")
-    blocks = [block for block in _blocks(whole, outside) if isinstance(block, Shown | Placed)]
-    given = given_steps(results, [block.step for block in blocks]).values()
-    public = [*_passages(whole, outside, steps), *(step.source for run in given for step in run)]
-    for block in blocks:
-        if isinstance(block, Placed) and any(trace.startswith("picture ") for trace in secrets):
-            secrets.pop(_picture_trace(steps[block.step].figures[block.index].png) or "", None)
-    words = words_in(" ".join(public))
-    return {trace: name for trace, name in secrets.items() if f" {trace} " not in words}, words
+        traces += [
+            _picture_trace(p.figure.png) or "" for piece in pieces for p in pictures_of(piece)
+        ]
+        secrets |= dict.fromkeys(traces, f"{whole.name}/{exercise.name}")
+    shown = [piece.step for piece in public.pieces() if isinstance(piece, Shown | Placed)]
+    given = [step.source for steps in given_steps(results, shown).values() for step in steps]
+    for picture in (
+        public.pictures if any(trace.startswith("picture ") for trace in secrets) else ()
+    ):
+        secrets.pop(_picture_trace(picture.figure.png) or "", None)
+    words = words_in(" ".join([*_passages(public.pieces()), *given]))
+    return Traces({t: name for t, name in secrets.items() if f" {t} " not in words}, words)
 
 
 def leaks(
@@ -79,27 +90,23 @@ def words_in(text: str) -> str:
     return f" {' '.join(_WORD.findall(text.casefold()))} "
 
 
-def _blocks(edition: Edition, markdown: str) -> list[Any]:
-    return [edition.blocks[int(number)] for number in BLOCK.findall(markdown)]
-
-
-def _passages(edition: Edition, markdown: str, steps: dict[str, Step]) -> Iterator[str]:
-    prose = _MARKUP.sub("", BLOCK.sub("", markdown))
-    yield from map(edition.fill, re.split(r"\n\s*\n|<!--|-->|\^\[|\[\^\w+\]:", prose))
-    for block in _blocks(edition, markdown):
-        if isinstance(block, Check):  # Its answer is public only if its solution is.
-            yield " ".join([block.prompt, *block.choices])
-        elif isinstance(block, Placed):
-            yield from (block.alt, steps[block.step].source)
-        elif isinstance(block, Shown):
-            source = steps[block.step].source
-            yield from (source, *source.split("\n"))
-            for output in steps[block.step].outputs if block.output else ():
+def _passages(pieces: Iterable[Piece]) -> Iterator[str]:
+    for piece in pieces:
+        if isinstance(piece, Prose):
+            yield from re.split(r"\n\s*\n|<!--|-->|\^\[|\[\^\w+\]:", _MARKUP.sub("", piece.text))
+        elif isinstance(piece, Check):
+            yield " ".join([piece.prompt, *piece.choices, str(piece.answer)])
+        elif isinstance(piece, Placed):
+            yield from _passages([piece.caption])
+        elif isinstance(piece, Shown):
+            yield from (piece.code, *piece.code.split("\n"))
+            for output in piece.outputs:
                 if isinstance(output, Table):
                     yield " ".join([output.title, *(c.text for row in output.head for c in row)])
                     yield " ".join(cell for row in output.rows for cell in row)
-                elif not isinstance(output, Figure):
+                elif not isinstance(output, Figure | Picture):
                     yield from (output.text, *output.text.split("\n"))
+        yield from (picture.alt for picture in pictures_of(piece))
 
 
 def _traces(passage: str) -> Iterator[str]:

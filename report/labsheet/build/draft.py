@@ -1,18 +1,21 @@
-"""A page with its results written in, ready for Quarto."""
+"""A page's two editions, ready for Quarto."""
 
 from dataclasses import dataclass
 
 from labsheet.course.layout import TEMPLATES
 from labsheet.course.release import Release
 from labsheet.course.settings import Course
+from labsheet.course.sources import Sources, read_lab, read_page
 from labsheet.errors import Problem, stop_on, suggest
-from labsheet.formats.page import Sheet
+from labsheet.formats.sheet import Sheet
 from labsheet.lab.results import Results
 from labsheet.lab.runner import Lab, Run
 from labsheet.lab.values import Record
 from labsheet.quarto.renderer import Rendered
+from labsheet.system.cache import Cache
 from labsheet.system.fingerprints import path_state, tree_state
-from labsheet.worksheet.edition import Edition
+from labsheet.worksheet.edition import released
+from labsheet.worksheet.model import Worksheet
 from labsheet.worksheet.template import Template
 
 
@@ -22,31 +25,26 @@ class Draft:
     page: str
     run: Run
     release: Release
-    whole: Edition
-    public: Edition
-    sources: dict[str, str]
+    whole: Worksheet
+    public: Worksheet
     notes: list[Problem]
     inputs: dict[str, str]
 
-    def sheet(self, edition: Edition, rendered: Rendered) -> Sheet:
-        course = self.course
-        site_url = str((course.quarto.get("website") or {}).get("site-url", ""))
+    def sheet(
+        self, edition: Worksheet, rendered: Rendered, cache: Cache, student: str = ""
+    ) -> Sheet:
         return Sheet(
-            course.root,
-            course.settings,
-            site_url,
-            self.run.results,
-            self.release,
-            edition,
-            rendered.html,
-            self.sources,
+            self.course, edition, self.release, rendered.html, self.run.results, cache, student
         )
 
 
+def sources_of(course: Course, page: str) -> Sources:
+    return read_lab(course, page) if page in course.settings.labs else read_page(course, page)
+
+
 def lab_of(course: Course, name: str) -> Lab:
-    settings = course.settings.labs[name]
-    limit = settings.time_limit or course.settings.time_limit
-    return Lab.read(course.root, name, settings.parameters, limit)
+    limit = course.settings.labs[name].time_limit or course.settings.time_limit
+    return Lab(course.root, read_lab(course, name), limit)
 
 
 def run_without_lab(course: Course, page: str) -> Run:
@@ -56,19 +54,22 @@ def run_without_lab(course: Course, page: str) -> Run:
     return Run(Results(page, Record([("course", facts)]), ()), b"", {}, {})
 
 
-def template_of(course: Course, page: str) -> Template:
-    if page in course.settings.labs:
+def template_of(course: Course, sources: Sources) -> Template:
+    if (page := sources.name) in course.settings.labs:
         heading = {"title": course.title_of(page), "subtitle": course.settings.labs[page].summary}
     else:
         heading = {"title": course.settings.pages.get(page, course.settings.title)}
-    return Template(course.root, page, heading)
+    return Template(course.root, sources, heading)
 
 
 def write_draft(course: Course, page: str, run: Run, release: Release) -> Draft:
     # Taken first: a file saved during the build must count as changed at the next one.
     states = {f"{TEMPLATES}/{n}": state for n, state in tree_state(course.root / TEMPLATES).items()}
-    template = template_of(course, page)
-    whole = template.whole(run.results)
+    sources = sources_of(course, page)
+    states = {name: path_state(course.root / name) for name in sources.files} | states
+    template = template_of(course, sources)
+    filled = template.fill(run.results)
+    whole = filled.worksheet
     names = [exercise.name for exercise in whole.exercises]
     early = course.settings.labs[page].open if page in course.settings.labs else ()
     stop_on(
@@ -78,8 +79,8 @@ def write_draft(course: Course, page: str, run: Run, release: Release) -> Draft:
         for name in early
         if name not in names
     )
-    public = template.released(run.results, release, whole)
-    used = [*template.sources, *template.optional_files]
-    inputs = run.files | {name: states.get(name) or path_state(course.root / name) for name in used}
-    notes = template.typed_results(run.results.values) if run.results.steps else []
-    return Draft(course, page, run, release, whole, public, template.sources, notes, inputs)
+    used = [*sources.files, *template.files]
+    inputs = {name: states.get(name) or path_state(course.root / name) for name in used}
+    typed = template.typed_results(run.results.values) if run.results.steps else []
+    public = released(whole, release)
+    return Draft(course, page, run, release, whole, public, [*filled.notes, *typed], inputs)

@@ -1,36 +1,30 @@
-"""A build: data → lab script → results → Jinja → Quarto → site, PDF, notebook → audit."""
+"""A build: data → lab → results → worksheet → Quarto → site, PDF, notebook → audit → swap."""
 
-from collections.abc import Iterable
-from datetime import date
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
-from labsheet.course.layout import INSTRUCTOR, SETTINGS, TEMPLATES
-from labsheet.course.release import OPEN, Release, release_of
+from labsheet.course.layout import INSTRUCTOR, SETTINGS
+from labsheet.course.release import Release, schedule
 from labsheet.course.settings import Course, load_course
-from labsheet.lab.runner import Lab
+from labsheet.formats.styles import own_files
+from labsheet.formats.table import FORMATS, WEB, Format
+from labsheet.lab.runner import Lab, Run
 from labsheet.progress import Progress
 from labsheet.quarto.project import Project
 from labsheet.quarto.renderer import Renderer
 from labsheet.system import programs, workers
 from labsheet.system.cache import write_whole
-from labsheet.system.fingerprints import (
-    bytes_state,
-    digest,
-    libraries,
-    path_state,
-    product,
-    unchanged,
-)
+from labsheet.system.fingerprints import bytes_state, path_state
 
 from .assembly import Output, assemble, resource_patterns
 from .draft import Draft, lab_of, run_without_lab, write_draft
-from .handout import PARTS, Handout, Job, jobs_for, start_handout
+from .handout import Handout, Order, make_handouts
 from .request import Request
 from .stamp import circumstances, stamp_text
-from .swap import cache_of, install, locked
-
-_STYLES = (f"{TEMPLATES}/screen.css", f"{TEMPLATES}/print.css")
-_PRINTERS = ("weasyprint", "lxml", "quickjs_ng", "pygments", "markdownify", "pillow", "jinja2")
+from .store import Store
+from .swap import cache_of, locked, swap_in
 
 
 class Builder:
@@ -45,141 +39,116 @@ class Builder:
         self.renderer.close()
 
     def make(self, course: Course, request: Request, on_demand: bool = False) -> Output:
-        project = Project.of(course)
-        releases = releases_of(course, request)
-        pages = dict.fromkeys(("index", *course.settings.pages), OPEN)
-        asked = {page: ["html"] for page in pages}
-        parts = list(PARTS if request.to is None else dict.fromkeys(["html", request.to]))
-        asked |= dict.fromkeys(course.select(request.labs), parts)
-        keys = {
-            page: handout_key(course, project, page, r) for page, r in (pages | releases).items()
+        project, releases = Project.of(course), releases_of(course, request)
+        labs = course.select(request.labs)
+        formats = [f for f in FORMATS if f is WEB or request.to in (None, f.name)]
+        runs = self.runs(
+            course, [p for p in releases if p in labs or p not in course.settings.labs], formats
+        )
+        runs |= {
+            n: run
+            for n in course.settings.labs
+            if n not in runs and (run := lab_of(course, n).cached(self.cache))
         }
 
-        # A page that was not asked for stays in the site only while it is up to date.
-        handouts = {page: kept for page, key in keys.items() if (kept := self._kept(key))}
-        wanted = [p for p in asked if p not in handouts or set(asked[p]) - set(handouts[p].parts)]
-        if wanted:
-            self.renderer.warm(len(wanted) - 1 or 1)
-            drafts = self.drafts(course, {p: (pages | releases)[p] for p in wanted}, parts)
-            for page, handout in self._handouts(project, drafts, asked).items():
-                self.cache.put(keys[page], handout.to_entry())
-                handouts[page] = handout
-        ordered = {page: handouts[page] for page in keys if page in handouts}
-        output = assemble(course, ordered, releases, self.cache, on_demand)
+        def make(orders: list[Order]) -> dict[Order, Handout]:
+            pages = dict.fromkeys(page for page, _ in orders)
+            self.renderer.warm(len(pages) - 1 or 1)
+            drafts = self.drafts(course, {page: runs[page] for page in pages}, releases)
+            private = [drafts[page].whole for page, format_ in orders if format_.with_solutions]
+            rendered = self.renderer.render(project, [d.public for d in drafts.values()], private)
+            return make_handouts(orders, drafts, rendered, self.cache, self.progress)
+
+        possible = [(p, f) for p in releases if p in runs for f in formats_of(course, runs[p])]
+        wanted = [
+            (p, f)
+            for p, f in possible
+            if f in formats and (p in labs or p not in course.settings.labs)
+        ]
+        handouts = Store(self.cache, course, project, runs, releases).handouts(
+            wanted, possible, make
+        )
+        output = assemble(course, handouts, releases, possible, on_demand)
         output.inputs.update(project.inputs)
+        for run in runs.values():
+            output.inputs.update(run.files)
         return output
 
-    def drafts(self, course: Course, releases: dict[str, Release], parts: list[str]) -> list[Draft]:
-        """Run the labs that need it, and fill the templates."""
-        names = [page for page in releases if page in course.settings.labs]
-        labs = {lab.name: lab for lab in workers.each(lambda name: lab_of(course, name), names)}
-        runs = {name: lab.cached(self.cache) for name, lab in labs.items()}
-        start_workers((lab for lab in labs.values() if not runs[lab.name]), parts)
+    def runs(
+        self, course: Course, pages: Sequence[str], formats: Iterable[Format]
+    ) -> dict[str, Run]:
+        """The results of each page: from the cache, or else from running its lab."""
+        names = [page for page in pages if page in course.settings.labs]
+        labs = dict(zip(names, workers.each(lambda name: lab_of(course, name), names), strict=True))
+        runs = {
+            p: labs[p].cached(self.cache) if p in labs else run_without_lab(course, p)
+            for p in pages
+        }
+        # The longest first, as the best guess at the longest run.
+        waiting = sorted((labs[p] for p in pages if not runs[p]), key=lambda lab: -len(repr(lab)))
+        start_workers(waiting, formats)
+        self.renderer.warm(len(waiting))
         programs.assets()
 
-        def draft(page: str) -> Draft:
-            run = runs[page] if page in labs else run_without_lab(course, page)
-            if not run:
-                with self.progress.doing(f"Running {page}"):
-                    run = labs[page].run(self.cache)
-            return write_draft(course, page, run, releases[page])
+        def run(lab: Lab) -> Run:
+            with self.progress.doing(f"Running {lab.name}"):
+                return lab.run(self.cache)
 
-        # The longest script first, as the best guess at the longest run.
-        length = {
-            name: sum(len(source.text) for source in lab.sources) for name, lab in labs.items()
-        }
-        return workers.each(draft, sorted(releases, key=lambda page: -length.get(page, 0)))
+        ran = dict(zip((lab.name for lab in waiting), workers.each(run, waiting), strict=True))
+        return {page: runs[page] or ran[page] for page in pages}
 
-    def _handouts(
-        self, project: Project, drafts: list[Draft], parts: dict[str, list[str]]
-    ) -> dict[str, Handout]:
-        private = [d.whole for d in drafts if d.whole is not d.public and len(parts[d.page]) > 1]
-        rendered = self.renderer.render(project, [draft.public for draft in drafts], private)
-        handouts = {d.page: start_handout(d, rendered, parts[d.page]) for d in drafts}
-        jobs = [job for d in drafts for job in jobs_for(d, rendered, parts[d.page], self.cache)]
-        # Pages first, since the PDFs reuse their formulas; the quick packs last, to fill the gaps.
-        jobs.sort(key=lambda job: ["Finishing", "Printing", "Packing"].index(job[1].split()[0]))
-
-        def do(job: Job) -> Handout:
-            with self.progress.doing(job[1]):
-                return workers.run(job[2])
-
-        for (page, _, _), made in zip(jobs, workers.each(do, jobs), strict=True):
-            handouts[page].add(made)
-        return handouts
-
-    def _kept(self, key: str) -> Handout | None:
-        if entry := self.cache.get(key):
-            handout = Handout.from_entry(entry)
-            if (
-                handout.libraries.items() <= libraries().items()
-                and unchanged(self.root, handout.inputs)
-                and all(self.cache.get(key) is not None for key in handout.quarto_libraries)
-            ):
-                return handout
-        return None
+    def drafts(
+        self, course: Course, runs: Mapping[str, Run], releases: Mapping[str, Release]
+    ) -> dict[str, Draft]:
+        drafts = workers.each(lambda p: write_draft(course, p, runs[p], releases[p]), list(runs))
+        return {draft.page: draft for draft in drafts}
 
 
 def build(root: Path, request: Request, progress: Progress) -> tuple[Output, list[str]]:
-    """Build and install. Returns the output, and the lines to report."""
-    builder = Builder(root, progress)
-    with locked(root, progress):
-        seen = circumstances(request)
-        settings = {name: path_state(root / name) for name in (SETTINGS, *_STYLES)}
+    """Build, and swap the result in. Returns the output, and the lines to report."""
+    with locked(root, progress), closing(Builder(root, progress)) as builder:
+        seen, files = circumstances(request), {SETTINGS: path_state(root / SETTINGS)}
         course = load_course(root)
-        try:
-            output = builder.make(course, request)
-        finally:
-            builder.close()
-        moved = install(root, output.site, output.instructor)
+        styles = own_files(course.settings, "screen.css", "print.css")
+        files |= {name: path_state(root / name) for name in styles}
+        output = builder.make(course, request)
+        moved = swap_in(root, output.site, output.instructor)
         lines = [f"warning: {note}" for note in output.notes] + _summary(course, request, output)
-        files = output.inputs | settings
-        files |= {
-            f"{INSTRUCTOR}/{name}": bytes_state(data) for name, data in output.instructor.items()
-        }
-        patterns = [*resource_patterns(course), *filter(None, [course.settings.logo])]
-        write_whole(*stamp_text(root, seen, files, patterns, lines))
+        files |= {f"{INSTRUCTOR}/{n}": bytes_state(data) for n, data in output.instructor.items()}
+        write_whole(
+            *stamp_text(root, seen, output.inputs | files, resource_patterns(course), lines)
+        )
         builder.cache.prune()
     return output, [*moved, *lines]
 
 
 def releases_of(course: Course, request: Request) -> dict[str, Release]:
-    today = date.today()
-    return {lab: release_of(course, lab, request.solutions, today) for lab in course.settings.labs}
+    """For every page, in the site's order."""
+    return schedule(course, request.solutions, datetime.now(UTC)).releases
 
 
-def start_workers(labs: Iterable[Lab], parts: Iterable[str]) -> None:
-    modules = {"html": "web", "pdf": "pdf.printer", "notebook": "pack"}
-    needed = ["labsheet.build.handout", *(f"labsheet.formats.{modules[part]}" for part in parts)]
+def formats_of(course: Course, run: Run) -> list[Format]:
+    if run.results.lab not in course.settings.labs:
+        return [WEB]
+    return [format_ for format_ in FORMATS if run.results.steps or not format_.needs_code]
+
+
+def start_workers(labs: Iterable[Lab], formats: Iterable[Format]) -> None:
+    needed = ["labsheet.build.handout", *(format_.module for format_ in formats)]
     workers.start_server(
         dict.fromkeys([*(name for lab in labs for name in lab.imports()), *needed])
     )
 
 
-def handout_key(course: Course, project: Project, page: str, release: Release) -> str:
-    """What a handout depends on, besides the files and libraries that it records itself."""
-    settings = course.settings
-    shared = settings.model_dump_json(exclude={"labs", "solutions"})
-    files = [path_state(course.root / name) for name in (_STYLES[1], settings.logo) if name]
-    versions = [version for name, version in libraries().items() if name.lower() in _PRINTERS]
-    own = repr((page, release, settings.labs.get(page)))
-    return digest(
-        "handout", product(), programs.quarto()[1], project.key, shared, own, *files, *versions
-    )
-
-
 def _summary(course: Course, request: Request, output: Output) -> list[str]:
     lines = []
-    for lab, release in releases_of(course, request).items():
-        if f"{lab}.html" not in output.site:
+    releases = releases_of(course, request)
+    for lab in course.settings.labs:
+        absent = [format_.called for page, format_ in output.unmade if page == lab]
+        if WEB.for_students[0].of(lab) not in output.site:
             lines.append(f"{lab}: left out of the site until it is built")
         else:
-            absent = [
-                w
-                for s, w in (("pdf", "PDFs"), ("zip", "notebooks"))
-                if f"{lab}.{s}" not in output.site
-            ]
             lines.append(
-                f"{lab}: {release}" + (f" (without {' or '.join(absent)})" if absent else "")
+                f"{lab}: {releases[lab]}" + (f" (without {' or '.join(absent)})" if absent else "")
             )
     return lines

@@ -42,7 +42,7 @@ def locked(root: Path, progress: Progress) -> Iterator[None]:
         lock.release()
 
 
-def install(root: Path, site: Files, instructor: Files) -> list[str]:
+def swap_in(root: Path, site: Files, instructor: Files) -> list[str]:
     """Returns what the user must be told."""
     if (root / SITE).is_symlink() or (root / SITE).is_file():
         raise error(
@@ -72,7 +72,7 @@ def install(root: Path, site: Files, instructor: Files) -> list[str]:
     if any(
         present.get(name) != new.get(name) for name in {*present, *new} if name.startswith(SITE)
     ):
-        _swap_in(root, site)
+        _replace_site(root, site)
         cache_of(root).put("last-site", site)
     _write_record(root, set(new.items()))
     return notes
@@ -81,10 +81,10 @@ def install(root: Path, site: Files, instructor: Files) -> list[str]:
 def restore_site(root: Path) -> None:
     """Put the last good site back after Quarto, which empties the folder before it calls us."""
     if not any((root / SITE).glob("*")) and (site := cache_of(root).get("last-site")):
-        _swap_in(root, site)
+        _replace_site(root, site)
 
 
-def _swap_in(root: Path, site: Files) -> None:
+def _replace_site(root: Path, site: Files) -> None:
     staged, retired = root / WORK / "next-site", root / WORK / "old-site"
     for folder in (staged, retired):
         shutil.rmtree(folder, ignore_errors=True)

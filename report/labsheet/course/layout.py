@@ -20,6 +20,15 @@ def template_file(page: str) -> str:
     return f"{TEMPLATES}/{page}.qmd.jinja"
 
 
+def find_file(root: Path, name: str) -> Path | None:
+    """A file that a page names, in the course folder or beside the templates."""
+    if not (Path(name).is_absolute() or ".." in Path(name).parts):
+        for path in (root / name, root / TEMPLATES / name):
+            if len(name) < 250 and path.is_file():
+                return path
+    return None
+
+
 def find_course(start: Path) -> Path:
     """The course that `start` is in."""
     for folder in (start, *start.parents):

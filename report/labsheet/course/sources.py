@@ -1,6 +1,7 @@
 """The door: whatever files a lab is written in, it comes in as steps and a template."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from labsheet.errors import Place
 
@@ -30,6 +31,15 @@ class Sources:
     folder: str  # Where the code runs, within the course. Its prose names files from there too.
     steps: tuple[Source, ...]
     template: TemplateText
+
+
+def read_page(course: Course, name: str) -> Sources:
+    file = template_file(name)
+    if name == "index" and not (course.root / file).is_file():
+        text = Path(__file__).with_name("index.qmd.jinja").read_text(encoding="utf-8")
+    else:
+        text = read_source(course.root, file)
+    return Sources(name, (file,), "", (), TemplateText(file, text))
 
 
 def read_lab(course: Course, name: str) -> Sources:

@@ -1,13 +1,15 @@
 """The HTML of a step's code and output, of a figure and of a self-check."""
 
 import json
+from collections.abc import Callable
+from itertools import groupby
 
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 
-from labsheet.lab.results import Figure, Notice, Output, Sentence, Step, Table, Text
+from labsheet.lab.results import Notice, Output, Sentence, Table, Text
 from labsheet.system.dom import Element, make
-from labsheet.worksheet.edition import Check, Shown
+from labsheet.worksheet.model import Check, Picture, Shown
 
 # Pandoc's class names, so that one style sheet also colours the author's own code blocks.
 _CLASSES = (
@@ -21,23 +23,28 @@ _CLASSES = (
 )
 
 
-def step_block(step: Step, shown: Shown) -> Element:
-    block = make("div", "ls-step", data_step=step.name)
-    if shown.code and step.source:
-        block.append(
-            make("div", "ls-code", make("pre", "", make("code", "", *_coloured(step.source))))
-        )
-    outputs = [_output(output) for output in step.outputs if not isinstance(output, Figure)]
-    if shown.output and outputs:
-        block.append(make("div", "ls-output", *outputs))
+def step_block(shown: Shown, address: Callable[[Picture], str]) -> Element:
+    block = make("div", "ls-step", data_step=shown.step)
+    if shown.code:
+        code = make("code", "", *_coloured(shown.code))
+        block.append(make("div", "ls-code", make("pre", "", code)))
+    for pictures, outputs in groupby(shown.outputs, lambda output: isinstance(output, Picture)):
+        parts = [
+            figure_block(output, address) if isinstance(output, Picture) else _output(output)
+            for output in outputs
+        ]
+        block.extend(parts if pictures else [make("div", "ls-output", *parts)])
     return block
 
 
-def figure_block(figure: Figure, step: str, address: str, alt: str) -> Element:
-    inches = figure.width / figure.dpi
+def figure_block(picture: Picture | None, address: Callable[[Picture], str]) -> Element:
+    if not picture:
+        return make("p", "ls-withheld", "This figure comes with the solutions.")
+    figure = picture.figure
     size = {"width": str(figure.width), "height": str(figure.height)}
-    image = make("img", "", src=address, alt=alt, style=f"--width: {inches:.3f}in", **size)
-    return make("div", "ls-figure", image, data_step=step)
+    style = f"--width: {figure.width / figure.dpi:.3f}in"
+    image = make("img", "", src=address(picture), alt=picture.alt, style=style, **size)
+    return make("div", "ls-figure", image)
 
 
 def check_block(check: Check, name: str) -> Element:

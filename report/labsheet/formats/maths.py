@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from labsheet.errors import stop_on
+from labsheet.errors import Problem, stop_on
 from labsheet.quarto import markup
+from labsheet.quarto.page import Page
 from labsheet.system import programs
 from labsheet.system.cache import Cache
 from labsheet.system.dom import Element
 from labsheet.system.fingerprints import digest, toolkit
-
-from .page import Sheet
 
 _COMPONENTS = ("core", "adaptors/liteDOM", "input/tex-full", "output/svg", "output/svg/fonts/tex")
 _DEFINES = re.compile(r"\\(?:(?:re)?newcommand|def|let|DeclareMathOperator|newenvironment)\b")
@@ -32,10 +31,10 @@ class Formula:
     depth: float
 
 
-def typeset(sheet: Sheet, root: Element, cache: Cache) -> list[Formula]:
+def typeset(page: Page, root: Element, cache: Cache) -> list[Formula]:
     found = list(markup.formulas(root))
     definitions = [tex for _, tex, _ in found if _DEFINES.search(tex)]
-    key = digest("maths", toolkit("formats"), sheet.edition.page, *definitions)
+    key = digest("maths", toolkit("formats"), page.manuscript.name, *definitions)
     known = json.loads((cache.get(key) or {}).get("formulas", b"{}"))
     engine, formulas, problems = None, [], []
     for element, tagged, display in found:
@@ -47,7 +46,7 @@ def typeset(sheet: Sheet, root: Element, cache: Cache) -> list[Formula]:
         made = known[name]
         if "error" in made:
             message = f"This TeX cannot be typeset: {made['error']}.\n    {' '.join(tex.split())}"
-            problems.append(sheet.problem(element.get("data-source", tex), message))
+            problems.append(Problem(page.place_of_formula(element), message))
         else:
             formulas.append(Formula(element, display, tag, **made))
     stop_on(problems)

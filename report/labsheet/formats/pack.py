@@ -6,16 +6,15 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from labsheet.course.layout import SCRIPTS, TEMPLATES, script_file
+from labsheet.course.layout import SCRIPTS, script_file
 from labsheet.course.script import modules_imported
-from labsheet.quarto.project import find_file
 from labsheet.system import programs
 from labsheet.system.cache import Files
-from labsheet.system.fingerprints import files_under, libraries, providers
-from labsheet.worksheet.edition import Placed, Shown
+from labsheet.system.fingerprints import bytes_state, files_under, libraries, path_state, providers
+from labsheet.worksheet.model import Placed, Prose, Shown
 
-from .notebook import given_steps
-from .page import Sheet
+from .notebook import given_steps, notebook
+from .sheet import Made, Sheet
 
 _README = """\
 {title}
@@ -29,6 +28,18 @@ Keep the notebook in this folder: it reads the files beside it.
 """
 
 
+def produce(sheet: Sheet, solutions: bool, folder: Path | None = None) -> Made:
+    page, root = sheet.page(solutions), sheet.course.root
+    book = notebook(sheet, page, solutions)
+    if solutions:
+        return Made((book,))
+    pictures = sheet.own_pictures(page)
+    inputs = {n: path_state(root / n) for n in ("data", *data_notices(root), *pictures.values())}
+    given = [path_state(root / name) for name in files_read(sheet) if not name.endswith(".py")]
+    given += map(bytes_state, library_files().values())
+    return Made((book, _pack(sheet, book, pictures, folder)), inputs=inputs, given=tuple(given))
+
+
 def library_files() -> Files:
     folder = programs.package_folder("labstats")
     return {p.relative_to(folder.parent).as_posix(): p.read_bytes() for p in files_under(folder)}
@@ -36,18 +47,18 @@ def library_files() -> Files:
 
 def files_read(sheet: Sheet) -> list[str]:
     """The course's files that a student needs, and may have."""
-    edition, results = sheet.edition, sheet.results
-    shown = [block.step for block in edition.blocks if isinstance(block, Shown | Placed)]
+    pieces, results = list(sheet.worksheet.pieces()), sheet.results
+    shown = [block.step for block in pieces if isinstance(block, Shown | Placed)]
     visible = [step for steps in given_steps(results, shown).values() for step in steps]
     needed = {name for step in visible for name in step.reads}
     # An exercise may ask for a file that only its withheld solution goes on to read.
-    prose = edition.fill(edition.markdown)
+    prose = "".join(piece.text for piece in pieces if isinstance(piece, Prose))
     needed |= {name for step in results.steps for name in step.reads if Path(name).name in prose}
     library = programs.package_folder("labstats")
     return sorted(
         name
         for name in needed - {script_file(results.lab)}
-        if not (sheet.root / name).is_relative_to(library) and not name.endswith(".jinja")
+        if not (sheet.course.root / name).is_relative_to(library) and not name.endswith(".jinja")
     )
 
 
@@ -57,23 +68,21 @@ def data_notices(root: Path) -> list[str]:
     return sorted(f"data/{path.name}" for path in named if path.is_file())
 
 
-def pack(sheet: Sheet, starter: bytes, title: str, folder: Path | None = None) -> bytes:
+def _pack(sheet: Sheet, starter: bytes, pictures: dict[str, str], folder: Path | None) -> bytes:
     """`folder` is where the lab ran, if that was not the course itself."""
-    lab, root = sheet.edition.page, sheet.root
+    lab, root = sheet.worksheet.name, sheet.course.root
     files = library_files()
     for name in files_read(sheet):
         # A module beside the script must be beside the notebook.
         place = name.removeprefix(f"{SCRIPTS}/") if name.endswith(".py") else name
         files[place] = ((folder or root) / name).read_bytes()
     files |= {name: (root / name).read_bytes() for name in data_notices(root)}
-    for name in re.findall(r"!\[[^\]]*\]\(([^)\s]+)", starter.decode()):
-        if picture := find_file(root, name):
-            files[name.removeprefix(f"{TEMPLATES}/")] = picture.read_bytes()
+    files |= {address: (root / name).read_bytes() for address, name in pictures.items()}
     code = [step.source for step in sheet.results.steps]
     code += [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
     files[f"{lab}.ipynb"] = starter
     files["requirements.txt"] = "".join(f"{line}\n" for line in _requirements(code)).encode()
-    files["README.txt"] = _README.format(title=title, lab=lab).encode()
+    files["README.txt"] = _README.format(title=sheet.course.title_of(lab), lab=lab).encode()
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as zipped:
         for name, data in sorted(files.items()):

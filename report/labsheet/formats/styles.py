@@ -8,7 +8,16 @@ from labsheet.system import programs
 from labsheet.system.cache import Files
 from labsheet.system.fingerprints import PACKAGE
 
-from .web import ASSETS, logo_address
+ASSETS = "site_libs/labsheet"
+
+
+def logo_address(logo: str) -> str:
+    return f"{ASSETS}/logo.{logo.rpartition('.')[2].lower()}" if logo else ""
+
+
+def own_files(settings: Settings, *sheets: str) -> list[str]:
+    """The course's files that a look depends on."""
+    return [*(f"{TEMPLATES}/{sheet}" for sheet in sheets), *filter(None, [settings.logo])]
 
 
 def style_sheet(root: Path, settings: Settings, name: str) -> str:
@@ -25,7 +34,9 @@ def style_sheet(root: Path, settings: Settings, name: str) -> str:
         for part in ("common.css", name)
     ]
     parts += [f":root {{ {variables}}}"]
-    if name == "print.css":
+    if name == "screen.css":
+        parts += [(PACKAGE / "quarto/theme/frame.css").read_text(encoding="utf-8")]
+    else:
         parts += [f"@page {{ size: {settings.paper}; }}"]
     if (root / TEMPLATES / name).is_file():
         parts += [read_source(root, f"{TEMPLATES}/{name}")]

@@ -3,6 +3,7 @@
 import json
 from base64 import b64decode, b64encode
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from .values import Record, from_json, to_json
@@ -78,6 +79,10 @@ class Results:
     lab: str
     values: Record
     steps: tuple[Step, ...]
+
+    @cached_property
+    def named(self) -> dict[str, Step]:
+        return {step.name: step for step in self.steps}
 
     def to_json(self) -> str:
         steps = [

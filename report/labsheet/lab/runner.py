@@ -2,17 +2,17 @@
 
 import json
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from labsheet.course.layout import SETTINGS, read_source, script_file
-from labsheet.course.script import Source, split_script, with_parameters
+from labsheet.course.layout import SETTINGS
+from labsheet.course.script import Source
+from labsheet.course.sources import Sources
 from labsheet.errors import error
 from labsheet.system import workers
 from labsheet.system.cache import Cache
-from labsheet.system.fingerprints import digest, libraries, path_state, toolkit, unchanged
+from labsheet.system.fingerprints import digest, libraries, toolkit, unchanged
 
 from .results import Results
 
@@ -24,32 +24,29 @@ _SHARED = ("statsmodels", "sklearn", "scipy", "seaborn")
 class Run:
     results: Results
     stored: bytes  # The results as JSON.
-    files: dict[str, str]  # The state of each path that the lab used, its script included.
+    files: dict[str, str]  # The state of each path that the lab used.
     libraries: dict[str, str]
+
+    @property
+    def key(self) -> str:
+        return digest(self.stored, json.dumps(self.files, sort_keys=True))
 
 
 @dataclass(frozen=True)
 class Lab:
-    """A script with its parameters filled in, ready to run in `folder`."""
+    """A lab's steps, ready to run in the course at `root`."""
 
-    folder: Path
-    name: str
-    sources: list[Source]
-    script_state: str
+    root: Path
+    sources: Sources
     time_limit: float
 
-    @classmethod
-    def read(
-        cls, folder: Path, name: str, parameters: Mapping[str, object], time_limit: float
-    ) -> "Lab":
-        file = script_file(name)
-        state = path_state(folder / file)
-        sources = with_parameters(split_script(read_source(folder, file), file), parameters, file)
-        return cls(folder, name, sources, state, time_limit)
+    @property
+    def name(self) -> str:
+        return self.sources.name
 
     def imports(self) -> list[str]:
         """What the workers' server should import for this lab."""
-        text = "\n".join(source.text for source in self.sources)
+        text = "\n".join(source.text for source in self.sources.steps)
         named = re.findall(r"^(?:import|from) ([\w.]+)", text, re.MULTILINE)
         shared = [module for module in named if module.partition(".")[0] in _SHARED]
         plots = ["matplotlib.pyplot"] if re.search("plot|seaborn", text) else []
@@ -60,14 +57,14 @@ class Lab:
         if entry := cache.get(self._key()):
             used = json.loads(entry["used"])
             same_libraries = used["libraries"].items() <= libraries().items()
-            if same_libraries and unchanged(self.folder, used["files"]):
+            if same_libraries and unchanged(self.root, used["files"]):
                 return self._run(entry["results"], used)
         return None
 
     def run(self, cache: Cache | None = None) -> Run:
         try:
             used = workers.run(
-                _execute, self.folder, self.name, self.sources, seconds=self.time_limit
+                _execute, self.root, self.name, list(self.sources.steps), seconds=self.time_limit
             )
         except workers.WorkerLostError as lost:
             step, line = lost.note or ("", None)
@@ -78,18 +75,17 @@ class Lab:
                 )
             else:
                 message = f"Python stopped in step `{step}`, with exit code {lost.exit_code}."
-            raise error(message, script_file(self.name), line) from None
+            raise error(message, self.sources.files[0], line) from None
         stored = used.pop("results").encode()
         if cache:
             cache.put(self._key(), {"results": stored, "used": json.dumps(used).encode()})
         return self._run(stored, used)
 
     def _run(self, stored: bytes, used: dict[str, Any]) -> Run:
-        files = {**used["files"], script_file(self.name): self.script_state}
-        return Run(Results.from_json(stored), stored, files, used["libraries"])
+        return Run(Results.from_json(stored), stored, used["files"], used["libraries"])
 
     def _key(self) -> str:
-        return digest("lab", toolkit("lab"), self.name, repr(self.sources))
+        return digest("lab", toolkit("lab"), self.name, repr(self.sources.steps))
 
 
 def _execute(folder: Path, lab: str, sources: list[Source]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from labsheet.course.layout import TEMPLATES
+from labsheet.course.layout import find_file
 from labsheet.course.settings import Course
 from labsheet.system.cache import Files
 from labsheet.system.fingerprints import PACKAGE, bytes_state, digest, files_under, path_state
@@ -113,15 +113,6 @@ class Project:
         """The same for all projects that are styled alike."""
         styling = {key: value for key, value in self.config.items() if key != "website"}
         return digest(json.dumps(styling), *self.files, *self.files.values())
-
-
-def find_file(root: Path, name: str) -> Path | None:
-    """A file that a page names, in the course folder or beside the templates."""
-    if not (Path(name).is_absolute() or ".." in Path(name).parts):
-        for path in (root / name, root / TEMPLATES / name):
-            if len(name) < 250 and path.is_file():
-                return path
-    return None
 
 
 def named_files(root: Path, text: str, seen: tuple[str, ...] = ()) -> Iterator[tuple[str, Path]]:

@@ -6,16 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Lock
 
-from labsheet.course.layout import SETTINGS, template_file
-from labsheet.errors import error
+from labsheet.course.layout import SETTINGS
+from labsheet.errors import CourseError, Place, error
 from labsheet.progress import Progress
 from labsheet.system import programs
 from labsheet.system.cache import Cache, Files, write_whole
 from labsheet.system.fingerprints import digest, toolkit
 from labsheet.system.workers import CORES
-from labsheet.worksheet.edition import Edition
+from labsheet.worksheet.model import Worksheet
 
-from . import theme_cache
+from . import shortcodes, theme_cache
+from .manuscript import TEXT, Manuscript
 from .process import Process, RenderError
 from .project import Project, named_files, read_named
 
@@ -25,7 +26,7 @@ MOST_PROCESSES = min(CORES, 4)
 @dataclass(frozen=True)
 class Rendered:
     html: str
-    libraries: str  # The cache's key for the scripts and styles that the page needs.
+    libraries: Files  # The scripts and styles that the page needs.
     inputs: dict[str, str]  # The state of each file that Quarto read for it.
 
 
@@ -45,40 +46,50 @@ class Renderer:
             self._waiting.pop().close()
 
     def render(
-        self, project: Project, public: Sequence[Edition], private: Sequence[Edition] = ()
-    ) -> dict[Edition, Rendered]:
+        self, project: Project, public: Sequence[Worksheet], private: Sequence[Worksheet] = ()
+    ) -> dict[Worksheet, Rendered]:
         """`private` editions hold withheld solutions, and never share a folder with the others."""
+        written = {edition: Manuscript(edition) for edition in (*public, *private)}
         with self._lock:
-            found = {edition: self._cached(project, edition) for edition in (*public, *private)}
+            found = {edition: self._cached(project, m) for edition, m in written.items()}
             groups = [
-                list({(e.page, e.markdown): e for e in side if not found[e]}.values())
-                for side in (public, private)
+                list(
+                    {
+                        (e.name, written[e].markdown): written[e] for e in side if not found[e]
+                    }.values()
+                )
+                for side in (public, [edition for edition in private if edition not in public])
             ]
-            if wanted := [edition for group in groups for edition in group]:
-                names = ", ".join(dict.fromkeys(edition.page for edition in wanted))
+            if wanted := [manuscript for group in groups for manuscript in group]:
+                names = ", ".join(dict.fromkeys(manuscript.name for manuscript in wanted))
                 with self._progress.doing(f"Quarto renders {names}"):
                     self._render_groups(project, [group for group in groups if group])
-                found = {e: page or self._cached(project, e) for e, page in found.items()}
+                found = {e: page or self._cached(project, written[e]) for e, page in found.items()}
         return {edition: page for edition, page in found.items() if page}
 
-    def _render_groups(self, project: Project, groups: list[list[Edition]]) -> None:
+    def _render_groups(self, project: Project, groups: list[list[Manuscript]]) -> None:
         # Quarto keeps compiled styles in one folder per user, and does not lock it while writing.
         compiled = theme_cache.folder() / project.theme_key
         processes = MOST_PROCESSES if compiled.exists() else 1
         shares = max(processes // len(groups), 1)
-        ordered = [sorted(group, key=lambda edition: -len(edition.markdown)) for group in groups]
+        ordered = [
+            sorted(group, key=lambda manuscript: -len(manuscript.markdown)) for group in groups
+        ]
         batches = [batch for group in ordered for batch in _deal(group, shares)]
         with ThreadPoolExecutor(processes) as pool:
             list(pool.map(lambda batch: self._render_batch(project, batch), batches))
         write_whole(compiled, b"")
 
-    def _render_batch(self, project: Project, batch: list[Edition]) -> None:
-        # A class set brings several editions of one page.
+    def _render_batch(self, project: Project, batch: list[Manuscript]) -> None:
+        # A class set brings several versions of one page.
         stems = {
-            e: e.page + "-" * [b.page for b in batch[:i]].count(e.page) for i, e in enumerate(batch)
+            e: e.name + "-" * [b.name for b in batch[:i]].count(e.name) for i, e in enumerate(batch)
         }
-        pages = {f"{stem}.qmd": edition.markdown.encode() for edition, stem in stems.items()}
         named = {name: data for e in batch for name, data in _named(project, e)[0].items()}
+        pages = {
+            f"{stem}.qmd": (e.markdown + shortcodes.questions(e.markdown, named)).encode()
+            for e, stem in stems.items()
+        }
         try:
             process = self._waiting.pop()
         except IndexError:
@@ -86,43 +97,57 @@ class Renderer:
         try:
             made = process.render(*project.staged(named | pages), list(pages))
         except RenderError as fault:
-            blamed = [e for e in batch if f"{e.page}.qmd" in str(fault)]
-            blamed = blamed or (batch if len(batch) == 1 and SETTINGS not in str(fault) else [])
-            file = template_file(blamed[0].page) if blamed else SETTINGS
-            said = re.sub(r"Zt\d+tZ", "…", re.sub(r"(?m)^\s*\[\d+/\d+\] .*\n", "", str(fault)))
-            if found := re.search(r"reading bibliography file (.+):", said):
-                file = found[1]
-            elif found := re.search(r"File (.+) not found in resource path", said):
-                file = SETTINGS if found[1] in str(project.config) else file
-            raise error(f"Quarto stopped, and said:\n{said}", file) from None
+            raise _explain(project, batch, str(fault)) from None
         libraries = {name: data for name, data in made.items() if name.startswith("site_libs/")}
         key = digest("libraries", *libraries, *libraries.values())
         self._cache.put(key, libraries)
-        for edition, stem in stems.items():
+        for manuscript, stem in stems.items():
             entry = {"html": made[f"{stem}.html"], "libraries": key.encode()}
-            self._cache.put(_key(project, edition), entry)
+            self._cache.put(_key(project, manuscript), entry)
 
-    def _cached(self, project: Project, edition: Edition) -> Rendered | None:
-        entry = self._cache.get(_key(project, edition))
-        if not entry or self._cache.get(libraries := entry["libraries"].decode()) is None:
+    def _cached(self, project: Project, manuscript: Manuscript) -> Rendered | None:
+        entry = self._cache.get(_key(project, manuscript))
+        if not entry or (libraries := self._cache.get(entry["libraries"].decode())) is None:
             return None
-        return Rendered(entry["html"].decode(), libraries, _named(project, edition)[1])
+        return Rendered(entry["html"].decode(), libraries, _named(project, manuscript)[1])
 
 
-def _deal(editions: list[Edition], hands: int) -> list[list[Edition]]:
+def _explain(project: Project, batch: list[Manuscript], said: str) -> CourseError:
+    blamed = [manuscript for manuscript in batch if f"{manuscript.name}.qmd" in said]
+    blamed = blamed or (batch if len(batch) == 1 and SETTINGS not in said else [])
+    place = Place(blamed[0].file if blamed else SETTINGS)
+    if blamed and (found := re.search(r"\.qmd\s+\(line (\d+)", said)):
+        place = blamed[0].place_of_line(int(found[1]))
+    elif found := re.search(r"reading bibliography file (.+):", said):
+        place = Place(found[1])
+    elif (found := re.search(r"File (.+) not found in resource path", said)) and found[1] in str(
+        project.config
+    ):
+        place = Place(SETTINGS)
+    said = TEXT.sub("…", re.sub(r"(?m)^\s*\[\d+/\d+\] .*\n", "", said))
+    return error(f"Quarto stopped, and said:\n{said}", *place)
+
+
+def _deal(manuscripts: list[Manuscript], hands: int) -> list[list[Manuscript]]:
     """Back and forth, longest first, so that the hands come out about even."""
-    dealt: list[list[Edition]] = [[] for _ in range(min(hands, len(editions)))]
-    for turn, edition in enumerate(editions):
+    dealt: list[list[Manuscript]] = [[] for _ in range(min(hands, len(manuscripts)))]
+    for turn, manuscript in enumerate(manuscripts):
         lap, seat = divmod(turn, len(dealt))
-        dealt[-1 - seat if lap % 2 else seat].append(edition)
+        dealt[-1 - seat if lap % 2 else seat].append(manuscript)
     return dealt
 
 
-def _named(project: Project, edition: Edition) -> tuple[Files, dict[str, str]]:
-    return read_named(project.root, dict(named_files(project.root, edition.markdown)))
+def _named(project: Project, manuscript: Manuscript) -> tuple[Files, dict[str, str]]:
+    return read_named(project.root, dict(named_files(project.root, manuscript.markdown)))
 
 
-def _key(project: Project, edition: Edition) -> str:
-    files = _named(project, edition)[0]
-    parts = (toolkit("quarto"), programs.quarto()[1], project.key, edition.page, edition.markdown)
+def _key(project: Project, manuscript: Manuscript) -> str:
+    files = _named(project, manuscript)[0]
+    parts = (
+        toolkit("quarto"),
+        programs.quarto()[1],
+        project.key,
+        manuscript.name,
+        manuscript.markdown,
+    )
     return digest("page", *parts, *files, *files.values())

@@ -1,90 +1,32 @@
-"""A filled template: markdown for Quarto, and the things that must not pass through it.
+"""The students' edition of a worksheet: the same value, with things removed."""
 
-Values, code and figures stand in the markdown as placeholders, which are filled once Quarto has
-made HTML. So no value is ever read as markup, and new numbers need no new render.
-"""
+from collections.abc import Iterator
+from dataclasses import replace
 
-import re
-from dataclasses import dataclass
+from labsheet.course.release import Release
 
-# Letters and digits only, so that they pass through markdown, YAML and TeX untouched.
-TEXT = re.compile(r"Zt(\d+)tZ")
-BLOCK = re.compile(r"Zb(\d+)bZ")
+from .model import Check, Exercise, Hint, Piece, Placed, Shown, Solution, Worksheet
 
 
-def text_placeholder(number: int) -> str:
-    return f"Zt{number}tZ"
+def released(whole: Worksheet, release: Release) -> Worksheet:
+    return replace(whole, body=tuple(_kept(whole.body, release, withheld=False)))
 
 
-def block_placeholder(number: int) -> str:
-    return f"Zb{number}bZ"
-
-
-@dataclass(frozen=True)
-class Shown:
-    """A step's code, its output, or both."""
-
-    step: str
-    code: bool
-    output: bool
-
-
-@dataclass(frozen=True)
-class Placed:
-    """One of a step's figures."""
-
-    step: str
-    index: int
-    name: str
-    alt: str
-
-
-@dataclass(frozen=True)
-class Check:
-    prompt: str
-    answer: float | str
-    tolerance: float
-    choices: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Edge:
-    """The first or last thing in a solution; proves that markdown kept the solution whole."""
-
-    exercise: str
-    line: int
-
-
-Block = Shown | Placed | Check | Edge
-
-
-@dataclass(frozen=True)
-class Exercise:
-    name: str
-    title: str
-    lines: int
-    wants_code: bool
-    has_solution: bool
-    answers: tuple[tuple[str, float | str], ...]  # For an answer key; empty while withheld.
-
-
-@dataclass(frozen=True)
-class Edition:
-    page: str
-    markdown: str
-    texts: tuple[str, ...]
-    blocks: tuple[Block, ...]
-    exercises: tuple[Exercise, ...]
-    withheld: tuple[str, ...]  # The exercises whose solutions are left out.
-
-    def fill(self, text: str) -> str:
-        return TEXT.sub(lambda found: self.texts[int(found[1])], text)
-
-    def solution_spans(self) -> dict[str, tuple[int, int]]:
-        """Where each solution that is present starts and ends in the markdown."""
-        spans: dict[str, tuple[int, int]] = {}
-        for found in BLOCK.finditer(self.markdown):
-            if isinstance(block := self.blocks[int(found[1])], Edge):
-                start = spans[block.exercise][0] if block.exercise in spans else found.start()
-                spans[block.exercise] = (start, found.end())
-        return spans
+def _kept(body: tuple[Piece, ...], release: Release, withheld: bool) -> Iterator[Piece]:
+    for piece in body:
+        match piece:
+            case Solution() | Check() if withheld:  # A check holds its answer.
+                pass
+            case Exercise():
+                hidden = not release.shows(piece.name)
+                yield replace(
+                    piece, body=tuple(_kept(piece.body, release, hidden)), withheld=hidden
+                )
+            case Hint() | Solution():
+                yield replace(piece, body=tuple(_kept(piece.body, release, withheld)))
+            case Shown() if not all(map(release.shows, piece.behind)):
+                yield replace(piece, outputs=())
+            case Placed() if not all(map(release.shows, piece.behind)):
+                yield replace(piece, picture=None)
+            case _:
+                yield piece

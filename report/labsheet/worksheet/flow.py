@@ -1,49 +1,44 @@
 """How values flow between steps: what counts as a solution's, and what a notebook needs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from labsheet.errors import Problem
 from labsheet.lab.results import Results, Step
 
-from .edition import Block, Placed, Shown
-from .writer import Use
+from .writer import Use, Writer
 
 
 def steps_behind(results: Results, name: str, shown: set[str]) -> list[Step]:
     """The unshown steps that step `name` needs, directly or through one another, in order."""
-    steps = {step.name: step for step in results.steps}
     found: set[str] = set()
     waiting = [name]
     while waiting:
-        for _, other in steps[waiting.pop()].needs:
+        for _, other in results.named[waiting.pop()].needs:
             if other not in shown and other not in found:
                 found.add(other)
                 waiting.append(other)
     return [step for step in results.steps if step.name in found]
 
 
-def flow_problems(
-    results: Results, shown: list[Use], printed: list[Use], blocks: Iterable[Block]
-) -> Iterator[Problem]:
+def flow_problems(results: Results, writer: Writer) -> Iterator[Problem]:
     first: dict[str, Use] = {}
-    for use in shown:
+    for use in writer.shown:
         if bool(first.setdefault(use.name, use).solution) != bool(use.solution):
             yield Problem(use.place, f"Step `{use.name}` is shown both in a solution and outside.")
-    yield from _out_of_order(results, first)
-    yield from _unplaced(results, first, list(blocks))
-    yield from _misprinted(results, first, printed)
+    yield from _out_of_order(results, first, writer.builders)
+    yield from _unplaced(writer)
+    yield from _misprinted(results, first, writer.printed)
 
 
-def _out_of_order(results: Results, first: dict[str, Use]) -> Iterator[Problem]:
-    steps = {step.name: step for step in results.steps}
+def _out_of_order(results: Results, first: dict[str, Use], builders: set[str]) -> Iterator[Problem]:
     order = list(first)
     for name, use in first.items():
-        for step in (steps[name], *steps_behind(results, name, set(first))):
+        for step in (results.named[name], *steps_behind(results, name, set(first))):
             for variable, source in step.needs:
                 if source not in first:
                     continue
                 needs = f"Step `{name}` needs `{variable}` from step `{source}`"
-                if first[source].solution and not use.solution:
+                if first[source].solution and not use.solution and name not in builders:
                     yield Problem(
                         use.place,
                         f"{needs}, the solution of exercise `{first[source].solution}`, so it "
@@ -54,18 +49,14 @@ def _out_of_order(results: Results, first: dict[str, Use]) -> Iterator[Problem]:
                     yield Problem(use.place, f"{needs}, which is shown later. Show that one first.")
 
 
-def _unplaced(results: Results, first: dict[str, Use], blocks: list[Block]) -> Iterator[Problem]:
-    placed = {(block.step, block.index) for block in blocks if isinstance(block, Placed)}
-    with_output = {block.step for block in blocks if isinstance(block, Shown) and block.output}
-    for step in results.steps:
-        for index in range(len(step.figures) if step.name in with_output else 0):
-            if (step.name, index) not in placed:
-                number = f", number={index + 1}" if index else ""
-                yield Problem(
-                    first[step.name].place,
-                    f"Step `{step.name}` draws a figure that the worksheet does not place. Add "
-                    f'<% figure "{step.name}"{number}, alt="…" %> caption <% endfigure %>.',
-                )
+def _unplaced(writer: Writer) -> Iterator[Problem]:
+    for (step, index), place in writer.unplaced.items():
+        number = f", number={index + 1}" if index else ""
+        yield Problem(
+            place,
+            f"Step `{step}` draws a figure that the worksheet does not place. Add "
+            f'<% figure "{step}"{number}, alt="…" %> caption <% endfigure %>.',
+        )
 
 
 def _misprinted(results: Results, first: dict[str, Use], printed: list[Use]) -> Iterator[Problem]:

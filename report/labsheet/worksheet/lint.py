@@ -1,11 +1,10 @@
 """Slips in a template's own text: other tools' markers and syntax, and results typed by hand."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
-
-from jinja2 import nodes
 
 from labsheet.errors import Place, Problem
 from labsheet.lab.values import Record
@@ -34,39 +33,49 @@ _NUMBER = re.compile(
 _CONSTANTS = {"1.96", "1.645", "2.576", "97.5", "99.9", "0.975", "0.999", "3.14", "2.718", "0.632"}
 
 
-def marker_problems(file: str, tree: nodes.Template) -> Iterator[Problem]:
+@dataclass(frozen=True)
+class Passage:
+    """A template's text between two tags, whether or not it comes to be printed."""
+
+    text: str
+    line: int
+    place_of_line: Callable[[int], Place]
+
+    def place(self, found: re.Match[str]) -> Place:
+        return self.place_of_line(self.line + found.string.count("\n", 0, found.start()))
+
+
+def marker_problems(passages: list[Passage]) -> Iterator[Problem]:
     remedy = "Write <% solution %> … <% endsolution %> inside an exercise."
-    for line, text in _prose(tree):
+    for passage, text in _prose(passages):
         for found in _STRAY_TAG.finditer(text):
             if _like_solution(found[1].removeprefix("end")):
-                yield Problem(
-                    Place(file, _at(line, found)), f"`{found[0]}` would hide nothing. {remedy}"
-                )
+                yield Problem(passage.place(found), f"`{found[0]}` would hide nothing. {remedy}")
         for found in _DIVISION.finditer(text):
             marks = re.sub(
                 r'#[\w-]*|title="[^"]*\s[^"]*"', lambda m: m[0][:5], found[1] or found[2]
             )
             if "#sol-" in marks or any(map(_like_solution, re.findall("[A-Za-z]+", marks))):
                 message = f"`{found[0].strip()}` would hide nothing. {remedy}"
-                yield Problem(Place(file, _at(line, found)), message)
+                yield Problem(passage.place(found), message)
         for found in _FOLDED.finditer(text):
             if _titles_a_solution(found[0]):
                 message = f"A box titled as a solution would hide nothing. {remedy}"
-                yield Problem(Place(file, _at(line, found)), message)
+                yield Problem(passage.place(found), message)
 
 
-def foreign_syntax(file: str, tree: nodes.Template) -> Iterator[Problem]:
-    for line, text in _prose(tree):
+def foreign_syntax(passages: list[Passage]) -> Iterator[Problem]:
+    for passage, text in _prose(passages):
         for found in _BRACES.finditer(text):
             if not _STRAY_TAG.match(found[0]) or "solution" not in found[0].lower():
                 remedy = "Here, << value >> prints and <% tag %> is a construct."
                 message = f"`{found[0]}` would be printed as it stands. {remedy}"
-                yield Problem(Place(file, _at(line, found)), message)
-    for data in tree.find_all(nodes.TemplateData):
-        for code in _CODE.finditer(data.data):
+                yield Problem(passage.place(found), message)
+    for passage in passages:
+        for code in _CODE.finditer(passage.text):
             if running := _RUNNING.match(code[0]):
                 yield Problem(
-                    Place(file, _at(data.lineno, code)),
+                    passage.place(code),
                     f"{running[0]} would not run. Put the code in the lab's script, and use "
                     '<% step "name" %> or << value >>. To show code only, leave out the braces.',
                 )
@@ -80,10 +89,10 @@ def _titles_a_solution(box: str) -> bool:
     return bool(re.fullmatch(r"\W*solutions?\W*", title, re.I))
 
 
-def typed_results(file: str, tree: nodes.Template, values: Record) -> Iterator[Problem]:
+def typed_results(passages: list[Passage], values: Record) -> Iterator[Problem]:
     """Numbers with the precision of a result, and shorter ones that equal a result."""
     known = list(_numbers(values, "", 0))
-    for line, text in _prose(tree):
+    for passage, text in _prose(passages):
         for found in _NUMBER.finditer(_NOT_PROSE.sub(_blank, text)):
             whole, decimals = found[1].replace(",", ""), found[2] or ""
             typed = f"{whole}.{decimals}" if decimals else whole
@@ -96,7 +105,7 @@ def typed_results(file: str, tree: nodes.Template, values: Record) -> Iterator[P
             if name or (decimals and len(digits) >= 3) or len(decimals) >= 3:
                 remedy = f"It equals `{name}`: print that" if name else "Print it from the results"
                 yield Problem(
-                    Place(file, _at(line, found)),
+                    passage.place(found),
                     f"{found[0].strip()} looks like a result typed into the prose. {remedy}, or "
                     f"write << {typed} >> if it is a constant.",
                 )
@@ -120,9 +129,8 @@ def _numbers(value: Any, name: str, depth: int) -> Iterator[tuple[str, float]]:
             yield from _numbers(item, path, depth + 1)
 
 
-def _prose(tree: nodes.Template) -> Iterator[tuple[int, str]]:
-    for data in tree.find_all(nodes.TemplateData):
-        yield data.lineno, _CODE.sub(_blank, data.data)
+def _prose(passages: list[Passage]) -> Iterator[tuple[Passage, str]]:
+    return ((passage, _CODE.sub(_blank, passage.text)) for passage in passages)
 
 
 def _like_solution(word: str) -> bool:
@@ -131,7 +139,3 @@ def _like_solution(word: str) -> bool:
 
 def _blank(found: re.Match[str]) -> str:
     return re.sub(r"[^\n]", " ", found[0])
-
-
-def _at(line: int, found: re.Match[str]) -> int:
-    return line + found.string.count("\n", 0, found.start())

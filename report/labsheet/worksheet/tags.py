@@ -1,6 +1,7 @@
 """The syntax of the worksheet's constructs. What they write is in `writer`."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from jinja2 import nodes
@@ -20,6 +21,7 @@ _OWN_LINE = re.compile(r"^[ \t]*(<%(?:(?!%>)(?s:.))*?|<#(?:(?!#>)(?s:.))*?)(-?[%
 class Tags(Extension):
     tags = WITH_BODY | ALONE
     writer: Any
+    place: Callable[[str, int], Place]
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         # A tag alone on its line takes the line break with it. Jinja's own trim_blocks would also
@@ -42,7 +44,7 @@ class Tags(Extension):
                 arguments.append(parser.parse_expression())
         if tag == "claim" and len(arguments) == 1:
             arguments += [nodes.Const(paths_in(arguments[0])), nodes.DerivedContextReference()]
-        place = nodes.Const((parser.filename, line))
+        place = nodes.Const(tuple(self.place(parser.filename or "", line)))
         call = self.call_method(
             "write", [nodes.Const(tag), place, *arguments], options, lineno=line
         )
@@ -51,5 +53,7 @@ class Tags(Extension):
         body = parser.parse_statements((f"name:end{tag}",), drop_needle=True)
         return nodes.CallBlock(call, [], [], body, lineno=line)
 
-    def write(self, construct: str, place: tuple[str, int], *arguments: Any, **options: Any) -> Any:
+    def write(
+        self, construct: str, place: tuple[str, int, int | None], *arguments: Any, **options: Any
+    ) -> Any:
         return getattr(self.writer, construct)(Place(*place), *arguments, **options)

@@ -1,32 +1,32 @@
-"""What each construct writes, and the record of one pass through a template."""
+"""The piece that each construct makes, and the record of one pass through a template."""
 
 import math
 import re
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from labsheet.course.release import Release
 from labsheet.errors import Place, Problem, error, suggest
-from labsheet.lab.results import Step
+from labsheet.lab.results import Figure, Output, Results, Step
 
-from .edition import (
-    BLOCK,
-    TEXT,
-    Block,
+from . import gaps
+from .model import (
     Check,
-    Edge,
-    Edition,
     Exercise,
+    Hint,
+    Picture,
     Placed,
+    Prose,
     Shown,
-    block_placeholder,
-    text_placeholder,
+    Solution,
+    Value,
+    pieces_in,
 )
+from .tape import Tape
 from .wording import Phrase, plain
 
 Body = Callable[[], str]
@@ -42,123 +42,135 @@ class Use:
 
 
 @dataclass
-class _Draft:
+class _Question:
     """The exercise being written."""
 
     name: str
     has_solution: bool = False
     in_solution: bool = False
-    wants_code: bool = False
-    checks: list[tuple[str, float | str]] = field(default_factory=list)
     printed: dict[str, str] = field(default_factory=dict)
 
 
 class Writer:
-    def __init__(self, steps: Iterable[Step], release: Release, whole: Edition | None) -> None:
-        """`whole` is the edition with every solution, or None when this is that edition."""
+    def __init__(self, results: Results, tape: Tape) -> None:
         self.shown: list[Use] = []
         self.printed: list[Use] = []
         self.problems: list[Problem] = []
-        self._steps = {step.name: step for step in steps}
-        self._release = release
-        self._outline = {exercise.name: exercise for exercise in whole.exercises} if whole else {}
-        self._texts: list[str] = []
-        self._blocks: list[Block] = []
-        self._exercises: list[Exercise] = []
-        self._draft: _Draft | None = None
-
-    def edition(self, page: str, markdown: str) -> Edition:
-        exercises = tuple(self._exercises)
-        withheld = tuple(e.name for e in exercises if not self._release.shows(e.name))
-        return Edition(page, markdown, tuple(self._texts), tuple(self._blocks), exercises, withheld)
-
-    def text(self, text: str) -> str:
-        if not text:
-            return ""
-        self._texts.append(text)
-        return text_placeholder(len(self._texts) - 1)
+        self.notes: list[Problem] = []
+        self.builders: set[str] = set()  # The given steps that may build on solutions.
+        self.unplaced: dict[tuple[str, int], Place] = {}
+        self._results, self._tape = results, tape
+        self._exercises: set[str] = set()
+        self._pictures: set[str] = set()
+        self._placed: set[tuple[str, int]] = set()
+        self._question: _Question | None = None
 
     def value(self, place: Place, results: tuple[str, ...], source: str, value: Any) -> Markup:
         self.label(place, results, source, value)
         if isinstance(value, Markup):
-            return value
+            return Markup(self._tape.placed(str(value), place))
         parts = value.parts if isinstance(value, Phrase) else [(plain(value), False)]
-        if self._draft and self._draft.in_solution and results:
-            self._draft.printed.setdefault(source, "".join(text for text, _ in parts))
-        return Markup("".join(f"`{self.text(t)}`" if code else self.text(t) for t, code in parts))
+        if self._question and self._question.in_solution and results:
+            self._question.printed.setdefault(source, "".join(text for text, _ in parts))
+        marks = (
+            (self._tape.mark(Value(text, place)) if text else "", code) for text, code in parts
+        )
+        written = "".join(f"`{mark}`" if code else str(mark) for mark, code in marks)
+        return Markup(self._tape.placed(written, place))
 
     def label(self, place: Place, results: tuple[str, ...], source: str, value: Any) -> Any:
         self.printed += [Use(name, place, self._solution) for name in results]
         return value
 
-    def step(self, place: Place, name: str, code: bool = True, output: bool = True) -> Markup:
-        self._use(place, name)
-        if self._draft and self._draft.in_solution and code:
-            self._draft.wants_code = True
-        return self._block(Shown(name, bool(code), bool(output)))
+    def step(
+        self,
+        place: Place,
+        name: str,
+        code: bool = True,
+        output: bool = True,
+        figures: bool = False,
+        alt: Any = (),
+        builds_on: bool = False,
+    ) -> Markup:
+        step = self._step(place, name)
+
+        def whole() -> Markup:
+            self.shown.append(Use(name, place, self._solution))
+            outputs = tuple(self._outputs(step, place, figures, alt)) if output else ()
+            return self._tape.mark(
+                Shown(name, gaps.filled(step.source) * bool(code), outputs, place)
+            )
+
+        def with_gap() -> Markup:
+            given = Shown(name, gaps.with_gaps(step.source, place), (), place, gap=True)
+            return (self._tape.mark(given) if code else Markup()) + self._solve(place, whole)
+
+        if builds_on or gaps.has_gap(step.source):
+            self.builders.add(name)
+        if self._solution or not gaps.has_gap(step.source):
+            return whole()
+        return with_gap() if self._question else self.exercise(place, _slug(name), caller=with_gap)
 
     def figure(
         self, place: Place, name: str, *, caller: Body, alt: str = "", number: int = 1
     ) -> Markup:
-        drawn = len(self._use(place, name).figures)
+        drawn = self._step(place, name).figures
+        self.shown.append(Use(name, place, self._solution))
         if not drawn:
             remedy = "If it adds to an earlier step's figure, end it with that figure's name."
             raise error(f"Step `{name}` draws no matplotlib figure. {remedy}", *place)
-        if not 1 <= number <= drawn:
-            raise error(
-                f"Step `{name}` draws {drawn} figures, so it has no number {number}.", *place
-            )
+        if not 1 <= number <= len(drawn):
+            message = f"Step `{name}` draws {len(drawn)} figures, so it has no number {number}."
+            raise error(message, *place)
         if not (alt := self._plain(alt)):
             remedy = 'Add alt="…", saying what it shows to a student who cannot see it.'
             raise error(f"Figure `{name}` has no alt text. {remedy}", *place)
-        if not (caption := _dedented(caller())):
-            raise error(f"Figure `{name}` has no caption. Write one before `endfigure`.", *place)
+        match self._tape.indented_pieces(re.sub(r"\n\s*\n", "\n", caller()), place):
+            case [Prose() as caption]:
+                pass
+            case _:
+                message = f"Figure `{name}` has no caption. Write one before `endfigure`."
+                raise error(message, *place)
         label = name if number == 1 else f"{name}-{number}"
-        if any(isinstance(block, Placed) and block.name == label for block in self._blocks):
+        if label in self._pictures:
             raise error(f"Figure `{label}` is already placed. Refer to it as @fig-{label}.", *place)
-        picture = self._block(Placed(name, number - 1, label, alt))
-        return _division(f"#fig-{label}", picture, re.sub(r"\n\s*\n", "\n", caption))
+        self._pictures.add(label)
+        self._placed.add((name, number - 1))
+        self.unplaced.pop((name, number - 1), None)
+        return self._tape.mark(
+            Placed(name, label, Picture(drawn[number - 1], label, alt), caption, place)
+        )
 
     def exercise(
         self, place: Place, name: str, title: str = "", lines: int = 8, *, caller: Body
     ) -> Markup:
-        if self._draft:
-            raise error(f"Exercise `{self._draft.name}` needs its `endexercise` first.", *place)
-        if not re.fullmatch(r"[A-Za-z0-9][\w-]*", str(name), re.ASCII):
+        if self._question:
+            raise error(f"Exercise `{self._question.name}` needs its `endexercise` first.", *place)
+        if not re.fullmatch(r"[A-Za-z0-9][\w-]*", name := str(name), re.ASCII):
             remedy = 'Name it with letters, digits and -, and give the title as title="…".'
             raise error(f"`{name}` cannot name an exercise. {remedy}", *place)
-        if any(exercise.name == name for exercise in self._exercises):
+        if name in self._exercises:
             raise error(f"Another exercise is called `{name}`. Rename one of them.", *place)
         if not (isinstance(lines, int) and 0 <= lines <= 200):
             raise error("`lines` is a whole number from 0 to 200.", *place)
-        title = self._plain(title)
-        heading = self.text(title or " ")
-        draft = self._draft = _Draft(name)
-        body = _dedented(caller())
-        self._draft = None
-        wants_code = self._outline[name].wants_code if name in self._outline else draft.wants_code
-        answers = tuple(draft.checks or draft.printed.items())
-        self._exercises.append(
-            Exercise(name, title, lines, wants_code, draft.has_solution, answers)
-        )
-        return _division(f"#exr-{name} .ls-exercise", heading, body)
+        self._exercises.add(name)
+        self._question = _Question(name)
+        body = self._tape.indented_pieces(caller(), place)
+        self._question = None
+        solved = (p for s in pieces_in(body) if isinstance(s, Solution) for p in s.body)
+        wants_code = any(isinstance(piece, Shown) and piece.code for piece in solved)
+        return self._tape.mark(Exercise(name, self._plain(title), lines, wants_code, body, place))
 
     def solution(self, place: Place, *, caller: Body) -> Markup:
-        draft = self._question(place, "solution")
-        if draft.has_solution:
-            raise error(f"Exercise `{draft.name}` already has a solution. Join the two.", *place)
-        draft.has_solution = True
-        if not self._release.shows(draft.name):
-            return Markup()
-        draft.in_solution = True
-        edge = Edge(draft.name, place[1])
-        parts = self._block(edge), _dedented(caller()), self._block(edge)
-        draft.in_solution = False
-        return _division(".ls-solution", *parts)
+        question = self._asking(place, "solution")
+        if question.has_solution:
+            raise error(f"Exercise `{question.name}` already has a solution. Join the two.", *place)
+        question.has_solution = True
+        return self._solve(place, caller)
 
     def hint(self, place: Place, *, caller: Body) -> Markup:
-        self._question(place, "hint")
-        return _division(".ls-hint", _dedented(caller()))
+        self._asking(place, "hint")
+        return self._tape.mark(Hint(self._tape.indented_pieces(caller(), place), place))
 
     def check(
         self,
@@ -168,7 +180,7 @@ class Writer:
         tolerance: float | None = None,
         choices: Iterable[Any] = (),
     ) -> Markup:
-        draft = self._question(place, "check")
+        self._asking(place, "check")
         options, text = tuple(map(plain, choices)), plain(answer)
         if options and options.count(text) != 1:
             raise error(f"The answer `{text}` must be exactly one of {list(options)}.", *place)
@@ -177,13 +189,10 @@ class Writer:
         if tolerance is None and not options:
             exact = isinstance(answer, int) or not answer
             tolerance = 0 if exact else 0.5 * 10 ** (math.floor(math.log10(abs(answer))) - 2)
-        if not self._release.shows(draft.name):
-            return Markup()  # A check holds its answer.
-        check = Check(
-            self._plain(prompt), text if options else answer, abs(tolerance or 0), options
+        answer = text if options else answer
+        return self._tape.mark(
+            Check(self._plain(prompt), answer, abs(tolerance or 0), options, place)
         )
-        draft.checks.append((check.prompt, check.answer))
-        return self._block(check)
 
     def claim(
         self, place: Place, holds: Any, paths: tuple[str, ...], context: Context, *, caller: Body
@@ -197,40 +206,55 @@ class Writer:
 
     @property
     def _solution(self) -> str | None:
-        return self._draft.name if self._draft and self._draft.in_solution else None
+        return self._question.name if self._question and self._question.in_solution else None
 
-    def _question(self, place: Place, tag: str) -> _Draft:
-        if not self._draft or self._draft.in_solution:
+    def _asking(self, place: Place, tag: str) -> _Question:
+        if not self._question or self._question.in_solution:
             raise error(f"A `{tag}` goes inside an `exercise`, and outside its solution.", *place)
-        return self._draft
+        return self._question
 
-    def _use(self, place: Place, name: str) -> Step:
-        if name not in self._steps:
-            hint = suggest(str(name), self._steps) or f"Start it in the script with `# %% {name}`."
+    def _solve(self, place: Place, caller: Body) -> Markup:
+        question = self._asking(place, "solution")
+        question.in_solution, question.printed = True, {}
+        body = self._tape.indented_pieces(caller(), place)
+        question.in_solution = False
+        return self._tape.mark(Solution(body, tuple(question.printed.items()), place))
+
+    def _step(self, place: Place, name: str) -> Step:
+        if name not in (steps := self._results.named):
+            hint = suggest(str(name), steps) or f"Start it in the script with `# %% {name}`."
             raise error(f"There is no step `{name}`. {hint}", *place)
-        self.shown.append(Use(name, place, self._solution))
-        return self._steps[name]
+        return steps[name]
 
-    def _block(self, block: Block) -> Markup:
-        self._blocks.append(block)
-        return Markup(f"\n\n{block_placeholder(len(self._blocks) - 1)}\n\n")
+    def _outputs(
+        self, step: Step, place: Place, figures: bool, alt: Any
+    ) -> Iterator[Output | Picture]:
+        """With `figures`, those stand where they were drawn; without, they wait to be placed."""
+        texts = [self._plain(text) for text in ([alt] if isinstance(alt, str) else alt)]
+        index = 0
+        for output in step.outputs:
+            if not isinstance(output, Figure):
+                yield output
+                continue
+            if figures:
+                if not (text := "".join(texts[index : index + 1] or texts[-1:])):
+                    text = getattr(output, "description", "") or "A figure"
+                    note = f"A figure has no alt text, so it is described as “{text}”."
+                    self.notes.append(Problem(place, note))
+                self._pictures.add(name := f"{_slug(step.name)}.{index + 1}")
+                yield Picture(output, name, text)
+            elif (step.name, index) not in self._placed:
+                self.unplaced.setdefault((step.name, index), place)
+            index += 1
 
     def _plain(self, text: Any) -> str:
-        if isinstance(text, Markup):
-            text = TEXT.sub(lambda found: self._texts[int(found[1])], BLOCK.sub("", str(text)))
-        return " ".join(plain(text).split())
+        return " ".join(
+            (self._tape.text(text) if isinstance(text, Markup) else plain(text)).split()
+        )
 
 
-def _division(attributes: str, *parts: str) -> Markup:
-    return Markup("\n\n".join(["", f"::: {{{attributes}}}", *parts, ":::", ""]))
-
-
-def _dedented(body: str) -> str:
-    """Authors indent a body to show its nesting; markdown would take that for a code block."""
-    lines = str(body).split("\n")
-    written = [line for line in lines if line.strip() and not BLOCK.fullmatch(line)]
-    margin = re.match(" *", written[0])[0] if written else ""  # type: ignore[index]
-    return "\n".join(line.removeprefix(margin) for line in lines).strip("\n")
+def _slug(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name, flags=re.ASCII)
 
 
 def _look_up(path: str, context: Context) -> str:

@@ -11,6 +11,7 @@ from courses import SECRETS
 from PIL import Image
 
 from labsheet.build import audit
+from labsheet.course.release import Release
 
 TEMPLATE = "templates/one.qmd.jinja"
 
@@ -123,8 +124,9 @@ PLANTED = {
 
 @pytest.fixture(scope="module")
 def search(tiny_course):
-    draft = tiny_course.draft()
-    secrets, public = audit.secrets_of(draft.run.results, draft.whole, ["mean"])
+    draft = tiny_course.draft(Release(False, ("top",)))
+    traces = audit.traces_of(draft.run.results, draft.whole, draft.public)
+    secrets, public = traces.secrets, traces.public
     return lambda site: list(map(str, audit.leaks(site, secrets, [public], set())))
 
 

@@ -1,7 +1,7 @@
 """`labsheet add --data`: what it makes of a table, and whether the worksheet is true of it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,16 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import brier_score_loss, roc_auc_score
 from sklearn.model_selection import train_test_split
 
+from labsheet.build.draft import lab_of
 from labsheet.commands.add import sizes
 from labsheet.commands.add.command import add_lab
 from labsheet.commands.add.plan import plan_lab
 from labsheet.commands.add.table import Wishes
 from labsheet.commands.new.command import new_course
+from labsheet.course.script import with_parameters
+from labsheet.course.settings import load_course
 from labsheet.errors import CourseError
-from labsheet.lab.runner import Lab
+from labsheet.quarto.manuscript import Manuscript
 from labsheet.system import workers
 from labsheet.worksheet.template import Template
 
@@ -68,15 +71,18 @@ class Sheet:
 
 def worksheet(root, **parameters):
     """Run the lab and fill its template, with every check that a build makes of the two."""
-    lab = Lab.read(root, "lab", parameters, 120)
+    lab = lab_of(load_course(root), "lab")
+    steps = with_parameters(list(lab.sources.steps), parameters, "")
+    lab = replace(lab, sources=replace(lab.sources, steps=tuple(steps)))
     workers.start_server(lab.imports())
     results = lab.run().results
-    template = Template(root, "lab", {})
-    edition = template.whole(results)
+    template = Template(root, lab.sources, {})
+    edition = template.fill(results).worksheet
     assert template.typed_results(results.values) == []
     assert max(len(line) for step in results.steps for line in step.source.split("\n")) <= 84
-    assert all(exercise.has_solution and exercise.answers for exercise in edition.exercises)
-    return Sheet(results.values, " ".join(edition.fill(edition.markdown).split()))
+    assert all(exercise.solutions and exercise.answers for exercise in edition.exercises)
+    written = Manuscript(edition)
+    return Sheet(results.values, " ".join(written.fill(written.markdown).split()))
 
 
 def test_the_numbers_equal_an_independent_analysis_for_each_seed(tmp_path, table):

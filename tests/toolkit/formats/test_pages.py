@@ -168,7 +168,8 @@ def test_data_stays_text_in_the_pdf_and_the_notebook(course):
     assert squeezed(course.text("_site/one.pdf")).count(squeezed(JOINED)) >= 7
     cells = json.loads(course.text("_site/one.ipynb"))["cells"]
     prose = next(line for cell in cells for line in cell["source"] if line.startswith("Prose"))
-    assert prose.startswith(r"Prose \*x\* \$5 and 6\$ a\|b") and r"\<script\>" in prose
+    assert prose.startswith(r"Prose \*x\* <span>\$</span>5 and 6<span>\$</span> a\|b")
+    assert r"\<script\>" in prose
 
 
 def test_quartos_constructs_work_on_the_site_and_on_paper(course):

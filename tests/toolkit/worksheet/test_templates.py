@@ -9,7 +9,9 @@ from labsheet.build.draft import write_draft
 from labsheet.course.release import HIDDEN, OPEN
 from labsheet.course.settings import load_course
 from labsheet.errors import CourseError
+from labsheet.quarto.manuscript import Manuscript
 from labsheet.worksheet import wording
+from labsheet.worksheet.model import Exercise, Prose
 
 SCRIPT = """\
 # %% facts
@@ -57,7 +59,7 @@ def fill(tmp_path_factory):
 
 
 def prose(draft):
-    return draft.public.fill(draft.public.markdown).rpartition("---\n")[2].strip()
+    return " ".join(p.text.strip() for p in draft.public.pieces() if isinstance(p, Prose))
 
 
 @pytest.mark.parametrize(
@@ -226,9 +228,10 @@ def test_a_withheld_solution_is_not_in_what_quarto_gets(fill):
         ),
         HIDDEN,
     )
-    assert "Secret 0.8724" in draft.whole.fill(draft.whole.markdown)
-    assert "Secret" not in draft.public.markdown
-    assert draft.public.blocks == () and "0.87" not in repr(draft.public)
+    assert "Secret 0.8724" in draft.whole.exercises[0].solutions[0].body[0].text
+    assert "Secret" not in Manuscript(draft.public).markdown
+    assert [type(piece) for piece in draft.public.pieces()] == [Exercise, Prose]
+    assert "0.87" not in repr(draft.public)
 
 
 @pytest.mark.parametrize(

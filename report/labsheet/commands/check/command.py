@@ -63,14 +63,22 @@ def _take(root: Path, labs: list[str], progress: Progress) -> tuple[dict[str, Fi
     pages = [*course.select(labs), *([] if labs else ["index", *course.settings.pages])]
     builder = Builder(root, progress)
     try:
-        drafts = builder.drafts(course, dict.fromkeys(pages, OPEN), [])
+        drafts = list(
+            builder.drafts(
+                course, builder.runs(course, pages, []), dict.fromkeys(pages, OPEN)
+            ).values()
+        )
         rendered = builder.renderer.render(Project.of(course), [draft.whole for draft in drafts])
     finally:
         builder.close()
-    sheets = {draft.page: draft.sheet(draft.whole, rendered[draft.whole]) for draft in drafts}
+    sheets = {
+        draft.page: draft.sheet(draft.whole, rendered[draft.whole], builder.cache)
+        for draft in drafts
+    }
     for sheet in sheets.values():  # Bad TeX must fail the check, as it does a build.
-        typeset(sheet, sheet.page(), builder.cache)
-    return {page: snapshot(sheets[page]) for page in pages}, drafts
+        page = sheet.page()
+        typeset(page, page.root, builder.cache)
+    return {name: snapshot(sheets[name]) for name in pages}, drafts
 
 
 def _read(folder: Path) -> Files:

@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from labsheet.formats.page import Sheet
+from labsheet.formats.sheet import Sheet
 from labsheet.lab.values import Omitted, Outline, Record, to_json
 from labsheet.quarto import markup
+from labsheet.quarto.page import Page
 from labsheet.system.cache import Files
-from labsheet.system.dom import Element, find, words_of
+from labsheet.system.dom import find, words_of
 from labsheet.system.fingerprints import digest
+from labsheet.worksheet.model import Check, Hint, Solution, Worksheet
 
 FORMAT = 2
 RESULTS = "results.json"
@@ -20,8 +22,8 @@ OUTLINE = " (outline)"  # Ends the name of a large value's outline, which format
 LONG = 200  # Items. Nobody could review more, so a longer column is summarised.
 
 _BLOCKS = (
-    "h1, h2, h3, h4, h5, h6, p, li, dt, dd, figcaption, caption, tr, pre, form, img, "
-    ".csl-entry, .callout-title-container"
+    "h1, h2, h3, h4, h5, h6, p, li, dt, dd, figcaption, caption, tr, pre, img, "
+    ".ls-reference, .ls-callout-title"
 )
 
 
@@ -30,7 +32,7 @@ def snapshot(sheet: Sheet) -> Files:
         f"  {json.dumps(path, ensure_ascii=False)}: {json.dumps(value, ensure_ascii=False)}"
         for path, value in recorded_values(sheet.results.values).items()
     )
-    lines = page_lines(markup.content(sheet.page()))
+    lines = page_lines(sheet.worksheet, sheet.page())
     return {
         RESULTS: f'{{"format": {FORMAT}, "values": {{\n{values}\n}}}}\n'.encode(),
         TEXT: "".join(f"{line}\n" for line in lines).encode(),
@@ -43,14 +45,20 @@ def recorded_values(values: Record) -> dict[str, Any]:
     return dict(_flatten("", values))
 
 
-def page_lines(main: Element) -> Iterator[str]:
+def page_lines(worksheet: Worksheet, page: Page) -> Iterator[str]:
     """One sentence, table row or line of code to a line, so that a diff shows just what changed."""
+    main = page.main
     for element, tex, _ in markup.formulas(main):
         element.text = f"${tex}$"
-    for solution in find(main, ".ls-solution"):
-        solution.set("data-mark", "[Solution]")
-    for hint in find(main, ".ls-hint"):
-        hint.set("data-mark", "[Hint]")
+    for piece in worksheet.pieces():
+        if isinstance(piece, Hint | Solution):
+            page.holder(piece).set("data-mark", f"[{type(piece).__name__}]")
+        elif isinstance(piece, Check):
+            answer = json.dumps(_short(piece.answer), ensure_ascii=False)
+            labels = " / ".join(" ".join(text.split()) for text in (piece.prompt, *piece.choices))
+            page.holder(piece).set(
+                "data-mark", f"[Check] {labels}: {answer} ± {piece.tolerance:.3g}"
+            )
     for block in find(main, f"{_BLOCKS}, [data-mark]"):
         if mark := block.get("data-mark"):
             yield mark
@@ -60,10 +68,6 @@ def page_lines(main: Element) -> Iterator[str]:
             yield from (f"    {line}".rstrip() for line in block.text_content().split("\n"))
         elif block.tag == "tr":
             yield "    " + " | ".join(map(words_of, block))
-        elif block.tag == "form":
-            answer = json.dumps(_short(json.loads(block.get("data-answer"))), ensure_ascii=False)
-            labels = " / ".join(map(words_of, find(block, "legend, label")))
-            yield f"[Check] {labels}: {answer} ± {float(block.get('data-tolerance')):.3g}"
         elif block.tag[0] == "h":
             yield from ("", f"{'#' * int(block.tag[1])} {words_of(block)}")
         elif not (block.tag in ("li", "dd") and find(block, "p")):

@@ -9,17 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from labsheet.build.draft import Draft, lab_of
-from labsheet.build.handout import PARTS
-from labsheet.build.pipeline import Builder, handout_key, start_workers
+from labsheet.build.pipeline import Builder, start_workers
+from labsheet.build.store import shared_key
 from labsheet.build.swap import keep_out_of_git, locked, set_aside
 from labsheet.course.layout import INSTRUCTOR, SETTINGS
 from labsheet.course.release import HIDDEN, release_of
 from labsheet.course.settings import load_course
-from labsheet.formats.page import Sheet
+from labsheet.formats.sheet import Sheet
+from labsheet.formats.table import FORMATS, PDF
 from labsheet.progress import Progress
 from labsheet.quarto.project import Project
 from labsheet.system import workers
-from labsheet.system.cache import Cache, Files, write_whole
+from labsheet.system.cache import Files, write_whole
 from labsheet.system.fingerprints import bytes_state, digest, path_state, unchanged
 
 from .answer_key import answer_key, key_row
@@ -39,8 +40,8 @@ def class_set(
     ):
         course = load_course(root)
         course.select([lab])
-        start_workers([lab_of(course, lab)], PARTS)
-        [base] = builder.drafts(course, {lab: HIDDEN}, list(PARTS))
+        start_workers([lab_of(course, lab)], FORMATS)
+        base = builder.drafts(course, builder.runs(course, [lab], FORMATS), {lab: HIDDEN})[lab]
         versions = Versions(base, Path(scratch).resolve())
         secret, is_new = course_secret(root)
         keep_out_of_git(root / INSTRUCTOR)
@@ -82,9 +83,17 @@ class _Work:
         self._project = Project.of(base.course)
         self.notes: list[str] = []
         rendered = builder.renderer.render(self._project, [base.whole])[base.whole]
-        pictures = base.sheet(base.whole, rendered).pictures()
-        inputs = base.inputs | rendered.inputs | {n: path_state(self._root / n) for n in pictures}
-        settings = handout_key(base.course, self._project, self._lab, HIDDEN)
+        sheet = base.sheet(base.whole, rendered, builder.cache)
+        pictures = sheet.own_pictures(sheet.page()).values()
+        inputs = (
+            base.inputs
+            | base.run.files
+            | rendered.inputs
+            | {n: path_state(self._root / n) for n in pictures}
+        )
+        settings = shared_key(base.course, self._project) + repr(
+            base.course.settings.labs[self._lab]
+        )
         self._mark = digest(
             settings, json.dumps([inputs, base.run.libraries], sort_keys=True), secret
         )
@@ -123,33 +132,28 @@ class _Work:
 
         def finish_one(version: Version) -> None:
             draft, student = version.draft, version.student
-            public = draft.sheet(draft.public, rendered[draft.public])
-            whole = draft.sheet(draft.whole, rendered[draft.whole]) if private else None
-            title = draft.course.title_of(self._lab)
-            files = workers.run(
-                _print, public, whole, student, version.folder, title, self._builder.cache
-            )
-            facts = {"row": key_row(version), "draws": version.draws, "solutions": bool(whole)}
+            editions = [draft.public, draft.whole] if private else [draft.public]
+            sheets = [
+                draft.sheet(e, rendered[e], self._builder.cache, student.label) for e in editions
+            ]
+            files = workers.run(_print, sheets, student, version.folder)
+            facts = {"row": key_row(version), "draws": version.draws, "solutions": bool(private)}
             self.store(student.id, digest(self._mark, student.name), files, **facts)
             advance()
 
         workers.each(finish_one, drawn)
 
 
-def _print(
-    public: Sheet, whole: Sheet | None, student: Student, folder: Path, title: str, cache: Cache
-) -> Files:
-    from labsheet.formats.notebook import notebook
-    from labsheet.formats.pack import pack
-    from labsheet.formats.pdf.printer import pdf
+def _print(sheets: list[Sheet], student: Student, folder: Path) -> Files:
+    from labsheet.formats import pack
 
-    lab = public.edition.page
+    lab = sheets[0].worksheet.name
     stem = f"{FOLDER}/{lab}/students/{lab}_{student.file_stem}"
     files = {
-        f"{stem}.pdf": pdf(public, cache, False, student.label),
-        f"{stem}.zip": pack(public, notebook(public, False, student.label), title, folder),
+        f"{stem}.pdf": PDF.make(sheets[0], False).products[0],
+        f"{stem}.zip": pack.produce(sheets[0], False, folder).products[1],
     }
-    if whole:
+    for whole in sheets[1:]:
         name = f"{FOLDER}/{lab}/solutions/{lab}_{student.file_stem}_solutions.pdf"
-        files[name] = pdf(whole, cache, True, student.label)
+        files[name] = PDF.make(whole, True).products[0]
     return files

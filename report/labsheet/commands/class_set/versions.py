@@ -16,6 +16,7 @@ from labsheet.course.script import parameters_of, with_parameters
 from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
 from labsheet.system.cache import write_tree, write_whole
 from labsheet.system.fingerprints import digest
+from labsheet.worksheet.edition import released
 
 from .roster import Student
 
@@ -54,8 +55,8 @@ class Versions:
         settings = course.settings.labs[name].class_set
         self._base, self._scratch = base, scratch
         self._lab = lab_of(course, name)
-        self._template, self._filling = template_of(course, name), Lock()
-        known = parameters_of(self._lab.sources)
+        self._template, self._filling = template_of(course, self._lab.sources), Lock()
+        known = parameters_of(list(self._lab.sources.steps))
         optional = settings.sample and "seeds" not in settings.model_fields_set
         self._seeds = [seed for seed in settings.seeds if seed in known or not optional]
         stop_on(
@@ -95,10 +96,9 @@ class Versions:
     def verify(self, version: Version, secret: str) -> None:
         """Stop unless the seeds decide a version, and make a difference to it."""
         script = script_file(self._lab.name)
-        if (
-            self.draw(version.student, secret).draft.whole.exercises
-            != version.draft.whole.exercises
-        ):
+        both = (self.draw(version.student, secret), version)
+        first, second = ([e.answers for e in v.draft.whole.exercises] for v in both)
+        if first != second:
             raise error(
                 "Two runs with the same seed gave different answers, so no student could match the "
                 "key. Give the seed to every random choice, as in np.random.default_rng(seed).",
@@ -120,18 +120,20 @@ class Versions:
 
     def _try(self, student: Student, key: bytes, attempt: int) -> Version:
         seeds = {name: 1 + _number(key, name) % 999_999_999 for name in self._seeds}
-        sources = with_parameters(self._lab.sources, seeds, script_file(self._lab.name))
-        folder = self._sampled(student, key) if self._samples else self._lab.folder
-        run = replace(self._lab, folder=folder, sources=sources).run()
+        sources = with_parameters(list(self._lab.sources.steps), seeds, script_file(self._lab.name))
+        folder = self._sampled(student, key) if self._samples else self._lab.root
+        run = replace(
+            self._lab, root=folder, sources=replace(self._lab.sources, steps=tuple(sources))
+        ).run()
         with self._filling:
-            whole = self._template.whole(run.results)
-            public = self._template.released(run.results, HIDDEN, whole)
+            whole = self._template.fill(run.results).worksheet
+        public = released(whole, HIDDEN)
         draft = replace(self._base, run=run, release=HIDDEN, whole=whole, public=public)
         return Version(student, draft, folder, seeds, attempt)
 
     def _sampled(self, student: Student, key: bytes) -> Path:
         """A copy of what the lab reads, with a share of the rows, in their order."""
-        root, folder = self._lab.folder, self._scratch / digest(student.id)
+        root, folder = self._lab.root, self._scratch / digest(student.id)
         for name in self._base.run.files:
             if not Path(name).is_absolute() and (root / name).is_file():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)

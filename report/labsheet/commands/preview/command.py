@@ -10,14 +10,14 @@ from threading import Event, Lock, Thread
 
 import watchfiles
 
-from labsheet.build.assembly import DOWNLOADS, Output
+from labsheet.build.assembly import Output
 from labsheet.build.draft import lab_of
-from labsheet.build.handout import PARTS
 from labsheet.build.pipeline import Builder, start_workers
 from labsheet.build.request import Request
 from labsheet.course.layout import INSTRUCTOR, SITE, WORK
 from labsheet.course.settings import load_course
 from labsheet.errors import CourseError, error
+from labsheet.formats.table import FORMATS, downloads
 from labsheet.progress import Progress
 
 from .server import Server
@@ -57,7 +57,7 @@ class _Session:
         with suppress(CourseError):  # The first build reports it.
             course = load_course(self._root)
             labs = [lab_of(course, name) for name in course.settings.labs]
-        start_workers(labs, PARTS)
+        start_workers(labs, FORMATS)
         if address:
             webbrowser.open(address)
         try:
@@ -86,7 +86,7 @@ class _Session:
 
     def _download(self, name: str) -> bytes | None:
         labs = [page.removesuffix(".html") for page in self.server.site if page.endswith(".html")]
-        lab = next((lab for lab in labs for form in DOWNLOADS if form.format(lab) == name), None)
+        lab = next((lab for lab in labs if name in downloads(lab)), None)
         output = lab and self._make(Request((lab,), None, self._solutions))
         return output.site.get(name) if output else None
 

@@ -5,25 +5,22 @@ import gc
 import io
 import mimetypes
 import sys
-import zlib
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
-from labsheet.errors import error, stop_on
-from labsheet.formats.page import Sheet
-from labsheet.formats.styles import style_sheet
-from labsheet.formats.web import logo_address
-from labsheet.quarto.project import find_file
+from labsheet.course.layout import find_file
+from labsheet.errors import Problem, error, stop_on
+from labsheet.formats.sheet import Made, Sheet
+from labsheet.formats.styles import logo_address, style_sheet
 from labsheet.system import programs
-from labsheet.system.cache import Cache, Files
+from labsheet.system.cache import Files
+from labsheet.system.fingerprints import path_state
 
 from .paper import paper
 
 try:
     with contextlib.redirect_stdout(io.StringIO()):  # It prints its own, longer advice.
         import weasyprint
-
-        from .pictures import Figure, Outlines
 except OSError:
     weasyprint = None
 
@@ -38,7 +35,7 @@ _INSTALL_PANGO = {
 )
 
 
-def pdf(sheet: Sheet, cache: Cache, solutions: bool, student: str = "") -> bytes:
+def produce(sheet: Sheet, solutions: bool) -> Made:
     if weasyprint is None:
         raise error(
             f"Printing needs the Pango library, which is missing. Install it with\n"
@@ -47,41 +44,28 @@ def pdf(sheet: Sheet, cache: Cache, solutions: bool, student: str = "") -> bytes
     from weasyprint.text.fonts import FontConfiguration
 
     gc.disable()  # This process ends with the PDF; collecting would take a sixth of its time.
-    printed = paper(sheet, cache, solutions, student)
-    drawings = {name: formula.svg for name, formula in printed.formulas.items()}
-    ready: dict[str, Any] = {
-        _BASE + quote(name): Figure(png) for name, png in sheet.figures().items()
-    }
-    ready |= {
-        _BASE + name: Outlines(svg) for name, svg in drawings.items() if Outlines.can_draw(svg)
-    }
-    files = {name: svg.encode() for name, svg in drawings.items()}
+    root, page = sheet.course.root, sheet.page(solutions)
+    inputs = {name: path_state(root / name) for name in sheet.own_pictures(page).values()}
+    printed = paper(sheet, page, solutions)
+    files = {name: formula.svg.encode() for name, formula in printed.formulas.items()}
+    files |= sheet.figures()
     fetcher, missing = _fetcher(sheet, files)
     fonts = FontConfiguration()
     style = weasyprint.CSS(
-        string=style_sheet(sheet.root, sheet.settings, "print.css"),
+        string=style_sheet(sheet.course.root, sheet.course.settings, "print.css"),
         base_url=_BASE,
         url_fetcher=fetcher,
         font_config=fonts,
     )
     source = weasyprint.HTML(string=printed.html, base_url=_BASE, url_fetcher=fetcher)
-    options = {"pdf_variant": "pdf/ua-1", "pdf_identifier": True, "cache": ready}
+    options = {"pdf_variant": "pdf/ua-1", "pdf_identifier": True}
     document = source.render(stylesheets=[style], font_config=fonts, **options)
-    for page in document.pages:
+    for leaf in document.pages:
         # Each element inside a link gets a clickable area of its own, which PDF/UA forbids.
-        page.links = [link for link in page.links if link[3].element_tag.split(":")[0] == "a"]
-    made: bytes = document.write_pdf(finisher=_compress_quickly, **options)
-    stop_on(sheet.problem(name, f"There is no file {name} to print.") for name in missing)
-    return made
-
-
-def _compress_quickly(_: Any, file: Any) -> None:
-    """WeasyPrint would use zlib's slowest level, for a tenth of its time and little gain."""
-    for stream in file.objects:
-        if getattr(stream, "compress", False):
-            stream.compress = False
-            content = stream.data.partition(b"\nstream\n")[2].removesuffix(b"\nendstream")
-            stream.stream, stream.extra["Filter"] = [zlib.compress(content, 4)], "/FlateDecode"
+        leaf.links = [link for link in leaf.links if link[3].element_tag.split(":")[0] == "a"]
+    made = document.write_pdf(**options)
+    stop_on(Problem(page.place_of_link(n), f"There is no file {n} to print.") for n in missing)
+    return Made((made,), inputs=inputs)
 
 
 def _fetcher(sheet: Sheet, files: Files) -> tuple[Any, list[str]]:
@@ -89,8 +73,10 @@ def _fetcher(sheet: Sheet, files: Files) -> tuple[Any, list[str]]:
     from weasyprint.urls import URLFetcher, URLFetcherResponse
 
     paths = dict(programs.fonts())
-    if sheet.settings.logo:
-        paths[logo_address(sheet.settings.logo)] = sheet.root / sheet.settings.logo
+    if sheet.course.settings.logo:
+        paths[logo_address(sheet.course.settings.logo)] = (
+            sheet.course.root / sheet.course.settings.logo
+        )
     missing: list[str] = []
 
     class Fetcher(URLFetcher):  # type: ignore[misc]
@@ -99,7 +85,7 @@ def _fetcher(sheet: Sheet, files: Files) -> tuple[Any, list[str]]:
                 return super().fetch(url, headers)
             name = unquote(url.removeprefix(_BASE)).removeprefix("./")
             if name not in files:
-                if not (path := paths.get(name) or find_file(sheet.root, name)):
+                if not (path := paths.get(name) or find_file(sheet.course.root, name)):
                     missing.append(name)
                     raise FileNotFoundError(name)
                 files[name] = path.read_bytes()

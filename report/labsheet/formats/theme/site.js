@@ -12,7 +12,7 @@
     try { localStorage.setItem(key, JSON.stringify(saved)); } catch {}
   };
 
-  for (const block of all("main .ls-code, main div.sourceCode")) {
+  for (const block of all("main .ls-code, main div.ls-listing")) {
     const button = Object.assign(document.createElement("button"), {
       type: "button", className: "ls-copy", textContent: "Copy",
     });
@@ -30,7 +30,7 @@
     block.append(button);
   }
 
-  for (const header of all(".callout-header[role=button]")) {
+  for (const header of all(".ls-fold")) {
     header.addEventListener("keydown", (event) => {
       if (event.key === "Enter" || event.key === " ") { event.preventDefault(); header.click(); }
     });

@@ -1,0 +1,94 @@
+"""What a format is given, and what it gives back."""
+
+from dataclasses import dataclass, field, replace
+from urllib.parse import unquote
+
+from labsheet.course.layout import find_file
+from labsheet.course.release import Release
+from labsheet.course.settings import Course
+from labsheet.errors import Problem
+from labsheet.lab.results import Results
+from labsheet.quarto import markup
+from labsheet.quarto.manuscript import Manuscript
+from labsheet.quarto.page import Page
+from labsheet.system.cache import Cache, Files
+from labsheet.system.dom import find
+from labsheet.worksheet.model import Check, Picture, Placed, Shown, Solution, Worksheet
+
+from .blocks import check_block, figure_block, step_block
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One edition of a worksheet, and Quarto's typesetting of its prose."""
+
+    course: Course
+    worksheet: Worksheet
+    release: Release
+    html: str
+    results: Results
+    cache: Cache
+    student: str = ""  # Whose version it is, in a class set.
+
+    @property
+    def site_url(self) -> str:
+        return str((self.course.quarto.get("website") or {}).get("site-url", ""))
+
+    def address(self, picture: Picture) -> str:
+        return f"{self.worksheet.name}_files/{picture.name}.png"
+
+    def figures(self) -> Files:
+        return {self.address(picture): picture.figure.png for picture in self.worksheet.pictures}
+
+    def page(self, solutions: bool = True) -> Page:
+        """The page with its code, outputs, figures and checks in place."""
+        page = Page(Manuscript(self.worksheet), self.html, self.course.settings.title)
+        checks = {
+            id(check): f"exr-{exercise.name}-check-{number}"
+            for exercise in self.worksheet.exercises
+            for number, check in enumerate(exercise.checks, 1)
+        }
+        for piece in self.worksheet.pieces(solutions):
+            match piece:
+                case Shown():
+                    shown = piece if solutions or not piece.behind else replace(piece, outputs=())
+                    block = step_block(shown, self.address)
+                case Placed():
+                    picture = piece.picture if solutions or not piece.behind else None
+                    block = figure_block(picture, self.address)
+                case Check():
+                    block = check_block(piece, checks[id(piece)])
+                case _:
+                    continue
+            page.put(piece, block)
+        if not solutions:
+            for piece in self.worksheet.pieces():
+                if isinstance(piece, Solution):
+                    page.holder(piece).drop_tree()
+            markup.drop_uncited(page.main)
+        return page
+
+    def own_pictures(self, page: Page) -> dict[str, str]:
+        """The author's image files on the page: each one's address, and its name in the course."""
+        root = self.course.root
+        addresses = (unquote(image.get("src", "")) for image in find(page.main, "img"))
+        paths = {address: find_file(root, address) for address in addresses}
+        return {address: p.relative_to(root).as_posix() for address, p in paths.items() if p}
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What the rest of the site needs to know of a page."""
+
+    search: list[dict[str, str]]
+    anchors: list[str]
+    links: dict[str, Problem]  # Each address within the site, with what to say if it is broken.
+
+
+@dataclass(frozen=True)
+class Made:
+    products: tuple[bytes, ...]
+    beside: Files = field(default_factory=dict)  # What they need beside them on the site.
+    inputs: dict[str, str] = field(default_factory=dict)  # The state of each file read for them.
+    given: tuple[str, ...] = ()  # The states of the files in them that students may have whole.
+    outline: Outline | None = None

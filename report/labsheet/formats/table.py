@@ -1,0 +1,69 @@
+"""The formats, and the names of their files. A new format is one module and one row here."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import NamedTuple
+
+from .sheet import Made, Sheet
+
+
+class Product(NamedTuple):
+    pattern: str  # Of its file's name.
+    label: str = ""  # Of its download button.
+
+    def of(self, page: str) -> str:
+        return self.pattern.format(page)
+
+
+@dataclass(frozen=True)
+class Format:
+    """`module` has a function `produce(sheet, solutions)`, which gives the products in order."""
+
+    name: str
+    module: str  # By name, so that only a worker imports its libraries.
+    doing: str
+    called: str
+    for_students: tuple[Product, ...]
+    with_solutions: tuple[Product, ...] = ()
+    needs_code: bool = False
+
+    def products(self, solutions: bool) -> tuple[Product, ...]:
+        return self.with_solutions if solutions else self.for_students
+
+    def make(self, sheet: Sheet, solutions: bool) -> Made:
+        made: Made = import_module(self.module).produce(sheet, solutions)
+        return made
+
+
+WEB = Format("html", "labsheet.formats.web", "Finishing", "pages", (Product("{}.html"),))
+PDF = Format(
+    "pdf",
+    "labsheet.formats.pdf.printer",
+    "Printing",
+    "PDFs",
+    (Product("{}.pdf", "Worksheet (PDF)"),),
+    (Product("{}-solutions.pdf", "Solutions (PDF)"),),
+)
+PACK = Format(
+    "notebook",
+    "labsheet.formats.pack",
+    "Packing",
+    "notebooks",
+    (Product("{}.ipynb", "Notebook"), Product("{}.zip", "Lab pack (zip)")),
+    (Product("{}-solutions.ipynb", "Solutions notebook"),),
+    needs_code=True,
+)
+
+# In the order of their making: the PDFs reuse the pages' formulas, and packs fill the gaps.
+FORMATS = (WEB, PDF, PACK)
+
+
+def downloads(page: str, solutions: bool = True, code: bool = True) -> dict[str, str]:
+    """The label of each file that a lab's page can offer."""
+    return {
+        product.of(page): product.label
+        for side in ((False, True) if solutions else (False,))
+        for format_ in FORMATS
+        for product in format_.products(side)
+        if product.label and (code or not format_.needs_code)
+    }

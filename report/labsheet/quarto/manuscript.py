@@ -1,0 +1,127 @@
+"""A worksheet as the markdown that Quarto is given.
+
+Values, code and figures stand in it as placeholders, which are filled once Quarto has made HTML.
+So no value is ever read as markup, and new numbers need no new render.
+"""
+
+import re
+from bisect import bisect_right
+from itertools import islice
+
+from labsheet.errors import Place
+from labsheet.worksheet import markdown
+from labsheet.worksheet.model import (
+    Exercise,
+    Hint,
+    Piece,
+    Placed,
+    Prose,
+    Solution,
+    Value,
+    Worksheet,
+)
+
+# Letters and digits only, so that they pass through markdown, YAML and TeX untouched.
+TEXT = re.compile(r"Zt(\d+)tZ")
+BLOCK = re.compile(r"Zb(\d+)bZ")
+
+
+class Manuscript:
+    def __init__(self, worksheet: Worksheet) -> None:
+        self.name, self.file = worksheet.name, worksheet.file
+        self.texts: list[str] = []
+        # By the number in its placeholder. One that holds others has a placeholder at each end.
+        self.pieces: list[Piece] = []
+        self._parts: list[str] = []
+        self._starts: list[int] = [0]
+        self._places: list[Place] = []
+        self._solutions: list[range] = []
+        top = Place(worksheet.file)
+        self._write("---\n", top)
+        self._prose(worksheet.front)
+        for key, text in worksheet.heading:
+            self._write(f"{key}: {self.placeholder(text)}\n", top)
+        self._write("---\n\n", top)
+        self._body(worksheet.body)
+        self.markdown = "".join(self._parts)
+
+    def placeholder(self, text: str) -> str:
+        self.texts.append(text)
+        return f"Zt{len(self.texts) - 1}tZ"
+
+    def fill(self, text: str) -> str:
+        return TEXT.sub(lambda found: self.texts[int(found[1])], text)
+
+    def place_of_line(self, line: int) -> Place:
+        return self._place_at(len("\n".join(self.markdown.split("\n")[:line]).rstrip()) - 1)
+
+    def place_of_formula(self, tex: str) -> Place:
+        """The first formula that reads so. TeX that cannot be typeset is wrong wherever it is."""
+        wanted = _bare(tex)
+        formulas = markdown.spans(self.markdown, "maths")
+        start = next((found.start() for found in formulas if _bare(found[0]) == wanted), None)
+        # Quarto rewrites a formula that uses the author's macros, or that stands in no dollars.
+        return self.place_of(tex, maths=True) if start is None else self._place_at(start)
+
+    def place_of(
+        self, typed: str, skip: int = 0, solutions: bool = True, maths: bool = False
+    ) -> Place:
+        """Where the prose says `typed`, leaving aside code, comments and the first `skip` times."""
+        prose = markdown.without(self.markdown, "code", "comment", *([] if maths else ["maths"]))
+        words = typed.split()
+        while words:  # Pandoc may have changed its end.
+            pattern = r"[\s>]*".join(map(re.escape, words)) + r"(?![\w-])" * words[-1][-1].isalnum()
+            starts = (found.start() for found in re.finditer(pattern, prose))
+            allowed = (s for s in starts if solutions or not any(s in r for r in self._solutions))
+            if found := list(islice(allowed, skip + 1)):
+                return self._place_at(found[-1])
+            words = words[: len(words) // 2]
+        return Place(self.file)
+
+    def _place_at(self, offset: int) -> Place:
+        return self._places[min(bisect_right(self._starts, max(offset, 0)), len(self._places)) - 1]
+
+    def _write(self, text: str, place: Place) -> None:
+        self._parts.append(text)
+        self._places.append(place)
+        self._starts.append(self._starts[-1] + len(text))
+
+    def _prose(self, prose: Prose) -> None:
+        for run in prose.runs:
+            self._write(
+                self.placeholder(run.text) if isinstance(run, Value) else run.text, run.place
+            )
+
+    def _body(self, body: tuple[Piece, ...]) -> None:
+        for piece in body:
+            if isinstance(piece, Prose):
+                self._prose(piece)
+                self._write("\n" if piece.text.endswith("\n") else "\n\n", piece.runs[-1].place)
+            else:
+                self._block(piece)
+
+    def _block(self, piece: Piece) -> None:
+        self.pieces.append(piece)
+        mark, start = f"Zb{len(self.pieces) - 1}bZ\n\n", self._starts[-1]
+        match piece:
+            case Placed():
+                self._write(f"::: {{#fig-{piece.name}}}\n\n{mark}", piece.place)
+                self._body((piece.caption,))
+                self._write(":::\n\n", piece.place)
+            case Exercise() | Hint() | Solution():
+                opening = f".ls-{type(piece).__name__.lower()}}}\n\n"
+                if isinstance(piece, Exercise):  # Quarto puts its number into the first paragraph.
+                    opening = (
+                        f"#exr-{piece.name} {opening}{self.placeholder(piece.title or ' ')}\n\n"
+                    )
+                self._write(f"::: {{{opening}{mark}", piece.place)
+                self._body(piece.body)
+                self._write(f"{mark}:::\n\n", piece.place)
+            case _:
+                self._write(mark, piece.place)
+        if isinstance(piece, Solution):
+            self._solutions.append(range(start, self._starts[-1]))
+
+
+def _bare(tex: str) -> str:
+    return re.sub(r"\\tag\{[^{}]*\}|[\s>$]", "", tex)

@@ -1,0 +1,71 @@
+"""Numbers and footnotes that do not depend on which solutions are on the page."""
+
+import re
+from collections import Counter
+
+from labsheet.system.dom import Element, enclosing, find, make
+
+
+def renumber(page: Element) -> None:
+    """Give what is numbered in a solution a series of its own, so editions agree on the rest."""
+    exercises = find(page, ".ls-exercise")
+    counts: Counter[tuple[str, str]] = Counter()
+    numbers = {}
+    for item in find(page, "main .quarto-float[id], main .theorem[id], main span[id^='eq-']"):
+        if (
+            find(item, "figcaption")[:1]
+            and "quarto-subfloat-caption" in find(item, "figcaption")[-1].classes
+        ):
+            continue
+        series = ""
+        if enclosing(item, "ls-solution") is not None:
+            series = f"S{exercises.index(enclosing(item, 'ls-exercise')) + 1}."
+        if item.tag == "span":
+            label, pattern = find(item, ".math")[0], r"(?<=\\tag\{)\d+(?=\}\s*\\\]$)"
+        elif "theorem" in item.classes:
+            label, pattern = (find(item, ".theorem-title strong") or [item])[0], r"(?<=\s)\d+"
+        else:
+            label, pattern = (item.xpath("figure/figcaption") or [item])[0], r"(?<=\xa0)\d+"
+        if re.search(pattern, label.text or ""):
+            kind = item.get("id").partition("-")[0]
+            counts[kind, series] += 1
+            number = numbers[f"#{item.get('id')}"] = f"{series}{counts[kind, series]}"
+            label.text = re.sub(pattern, number, label.text, count=1)
+            if label.tag == "figcaption":
+                _set_off_label(label, number)
+    for link in find(page, "a.quarto-xref"):
+        if link.get("href") in numbers:
+            for part in link.iter():
+                part.text = part.text and re.sub(r"\d+$", numbers[link.get("href")], part.text)
+
+
+def _set_off_label(caption: Element, number: str) -> None:
+    before, _, after = caption.text.partition(number)
+    label = make("span", "ls-label", f"{before.strip()}\xa0{number}")
+    label.tail = " " + after.removeprefix(":").lstrip()
+    caption.text = ""
+    caption.insert(0, label)
+
+
+def place_footnotes(page: Element) -> None:
+    """A solution's notes move into it, where they are hidden and dropped along with it."""
+    counts: Counter[Element] = Counter()
+    for link in find(page, "a.footnote-ref"):
+        solution = enclosing(link, "ls-solution")
+        counts[solution] += 1
+        note = page.get_element_by_id(link.get("href")[1:], None)
+        if solution is None or note is None:
+            link[0].text = str(counts[solution])
+            continue
+        link[0].text = "†" * counts[solution]
+        link.drop_tag()
+        for back in find(note, ".footnote-back"):
+            back.drop_tree()
+        note.tag = "div"
+        note.attrib.clear()
+        note.set("class", "ls-note")
+        note[0].text = f"{'†' * counts[solution]} {note[0].text or ''}"
+        solution.append(note)
+    for section in find(page, "#footnotes"):
+        if not find(section, "li"):
+            section.drop_tree()

@@ -1,0 +1,58 @@
+"""Lines of a step that students fill in."""
+
+import ast
+import re
+from contextlib import suppress
+
+from labsheet.errors import Place, error
+
+PROMPT = "...  # Write your code here."
+
+_EDGE = re.compile(r"(\s*)#+\s*(BEGIN|END)[ _]+SOLUTION\b(\s+NO PROMPT)?", re.I)
+_TRAILING = re.compile(r"(?<=\S)\s*#+\s*SOLUTION(\s+NO PROMPT)?\s*$")
+
+
+def has_gap(source: str) -> bool:
+    return any(_EDGE.match(line) or _TRAILING.search(line) for line in source.split("\n"))
+
+
+def filled(source: str) -> str:
+    """The whole step, without its markers."""
+    lines = (line for line in source.split("\n") if not _EDGE.match(line))
+    return "\n".join(_TRAILING.sub("", line) for line in lines)
+
+
+def with_gaps(source: str, place: Place) -> str:
+    """The step as students get it."""
+    lines: list[str | None] = [*source.split("\n")]
+    begun = None
+    for number, line in enumerate(source.split("\n")):
+        if edge := _EDGE.match(line):
+            if (edge[2].upper() == "BEGIN") != (begun is None):
+                other = "BEGIN" if begun is None else "END"
+                raise error(f"There is no `### {other} SOLUTION` above this.", *place.below(number))
+            begun = number if begun is None else None
+            lines[number] = None if begun is None or edge[3] else edge[1] + PROMPT
+        elif begun is not None:
+            lines[number] = None
+        elif marker := _TRAILING.search(line):
+            first, last = _statement_at(source, number)
+            start = source.split("\n")[first]
+            kept = re.match(r"\s*(return |[\w.,\[\]\"' ]+?\s*[-+*/]?=(?!=)\s*)?", start)
+            prompt = None if marker[1] or not kept else f"{kept[0]}..."
+            lines[first : last + 1] = [prompt, *[None] * (last - first)]
+    if begun is not None:
+        raise error("There is no `### END SOLUTION` below this.", *place.below(begun))
+    return "\n".join(line for line in lines if line is not None).strip("\n") or PROMPT
+
+
+def _statement_at(source: str, number: int) -> tuple[int, int]:
+    """The first and last line of the innermost statement on a line, counted from 0."""
+    spans = [(number, number)]
+    with suppress(SyntaxError):
+        spans += [
+            (node.lineno - 1, (node.end_lineno or 0) - 1)
+            for node in ast.walk(ast.parse(re.sub(r"(?m)^(\s*)[%!].*", r"\1pass", source)))
+            if isinstance(node, ast.stmt) and node.lineno <= number + 1 <= (node.end_lineno or 0)
+        ]
+    return spans[-1]

@@ -1,0 +1,160 @@
+"""A worksheet, as every format reads it. Each piece knows where its author wrote it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from labsheet.errors import Place
+from labsheet.lab.results import Figure, Output
+
+
+@dataclass(frozen=True)
+class Words:
+    """The author's own markdown, from within one line."""
+
+    text: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Value:
+    """Something printed into the prose. It is text, and never markup."""
+
+    text: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Prose:
+    runs: tuple[Words | Value, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "".join(run.text for run in self.runs)
+
+    @property
+    def place(self) -> Place:
+        return self.runs[0].place if self.runs else Place()
+
+
+@dataclass(frozen=True)
+class Picture:
+    figure: Figure
+    name: str  # Of its file, and different for each picture of a worksheet.
+    alt: str
+
+
+@dataclass(frozen=True)
+class Shown:
+    """As much of a step as is shown: its code, its outputs, or both."""
+
+    step: str
+    code: str
+    outputs: tuple[Output | Picture, ...]
+    place: Place
+    gap: bool = False  # The code has lines to fill in, and the next piece is its solution.
+    behind: tuple[str, ...] = ()  # The exercises whose solutions its outputs would give away.
+
+
+@dataclass(frozen=True)
+class Placed:
+    """One of a step's figures, numbered and with a caption."""
+
+    step: str
+    name: str  # The prose refers to it as @fig-name.
+    picture: Picture | None  # None while it would give a solution away.
+    caption: Prose
+    place: Place
+    behind: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Check:
+    prompt: str
+    answer: float | str
+    tolerance: float
+    choices: tuple[str, ...]
+    place: Place
+
+
+@dataclass(frozen=True)
+class Hint:
+    body: tuple["Piece", ...]
+    place: Place
+
+
+@dataclass(frozen=True)
+class Solution:
+    body: tuple["Piece", ...]
+    printed: tuple[tuple[str, str], ...]  # Each expression of the results, and what it printed.
+    place: Place
+
+
+@dataclass(frozen=True)
+class Exercise:
+    name: str
+    title: str
+    lines: int  # Of room to answer on paper.
+    wants_code: bool
+    body: tuple["Piece", ...]  # The question, with its hints, checks and solutions among it.
+    place: Place
+    withheld: bool = False
+
+    @property
+    def hints(self) -> list[Hint]:
+        return [piece for piece in pieces_in(self.body) if isinstance(piece, Hint)]
+
+    @property
+    def checks(self) -> list[Check]:
+        return [piece for piece in pieces_in(self.body) if isinstance(piece, Check)]
+
+    @property
+    def solutions(self) -> list[Solution]:
+        """The author's, and one for each step with a gap."""
+        return [piece for piece in pieces_in(self.body) if isinstance(piece, Solution)]
+
+    @property
+    def answers(self) -> list[tuple[str, float | str]]:
+        """For an answer key: the checks, or else the values that the solution prints."""
+        checked = [(check.prompt, check.answer) for check in self.checks]
+        return checked or [pair for solution in self.solutions for pair in solution.printed]
+
+
+Piece = Prose | Shown | Placed | Check | Hint | Solution | Exercise
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    name: str
+    file: str
+    heading: tuple[tuple[str, str], ...]  # The title and subtitle, unless `front` has them.
+    front: Prose  # The YAML that the author gives Quarto.
+    body: tuple[Piece, ...]
+
+    def __hash__(self) -> int:
+        return hash((self.name, len(self.body)))  # Not every figure's bytes.
+
+    def pieces(self, solutions: bool = True) -> Iterator[Piece]:
+        return pieces_in(self.body, solutions)
+
+    @property
+    def exercises(self) -> list[Exercise]:
+        return [piece for piece in self.pieces() if isinstance(piece, Exercise)]
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [picture for piece in self.pieces() for picture in pictures_of(piece)]
+
+
+def pieces_in(body: tuple[Piece, ...], solutions: bool = True) -> Iterator[Piece]:
+    """Every piece at any depth, in the order of reading."""
+    for piece in body:
+        if solutions or not isinstance(piece, Solution):
+            yield piece
+            if isinstance(piece, Exercise | Hint | Solution):
+                yield from pieces_in(piece.body, solutions)
+
+
+def pictures_of(piece: Piece) -> list[Picture]:
+    if isinstance(piece, Shown):
+        return [output for output in piece.outputs if isinstance(output, Picture)]
+    return [piece.picture] if isinstance(piece, Placed) and piece.picture else []

@@ -1,0 +1,119 @@
+"""Rewriting a template's syntax tree, so that all it prints goes through the writer or the tape."""
+
+from collections.abc import Callable, Container
+
+from jinja2 import nodes
+from jinja2.visitor import NodeTransformer
+
+from labsheet.errors import Place
+
+from .expressions import names_printed, paths_in, targets_of
+from .tags import Tags
+from .tape import Tape
+
+_KEEP_PLACES = ("safe", "trim", "indent")
+
+
+class Printing(NodeTransformer):
+    """Hands each printed value to the writer, with the results it was made from."""
+
+    def __init__(
+        self,
+        tree: nodes.Template,
+        tags: Tags,
+        tape: Tape,
+        place: Callable[[int], Place],
+        functions: Container[str],
+    ) -> None:
+        self._tags, self._tape, self._place, self._functions = tags, tape, place, functions
+        self._captured = False
+        self._origins: dict[str, set[str]] = {}
+        self._own = {macro.name for macro in tree.find_all(nodes.Macro)}
+
+    def visit_Output(self, node: nodes.Output) -> nodes.Node:
+        node.nodes = [
+            part
+            if isinstance(part, nodes.TemplateData) or _is_tag(part)
+            else self._to("value", part)
+            for part in node.nodes
+        ]
+        return self.generic_visit(node)
+
+    def visit_TemplateData(self, node: nodes.TemplateData) -> nodes.Node:
+        if not self._captured:
+            lines = enumerate(node.data.split("\n"), node.lineno)
+            node.data = "\n".join(self._tape.placed(text, self._place(n)) for n, text in lines)
+        return node
+
+    def visit_AssignBlock(self, node: nodes.Node) -> nodes.Node:
+        """Text that the template goes on to work with takes its place from where it is printed."""
+        outer, self._captured = self._captured, True
+        node = self.generic_visit(node)
+        self._captured = outer
+        return node
+
+    visit_FilterBlock = visit_AssignBlock
+
+    def visit_Filter(self, node: nodes.Filter) -> nodes.Node:
+        self.generic_visit(node)
+        if node.node and node.name not in _KEEP_PLACES:
+            node.node = nodes.Filter(node.node, "_unmarked", [], [], None, None, lineno=node.lineno)
+        return node
+
+    def visit_Call(self, node: nodes.Call) -> nodes.Node:
+        if _is_tag(node):
+            for option in node.kwargs:
+                if option.key in ("alt", "title", "prompt"):
+                    option.value = self._to("label", option.value)
+        elif isinstance(node.node, nodes.Name) and node.node.name not in self._own:
+            # Results cannot be called, so a lab's variable `summary` or `sum` hides no function.
+            name = node.node.name
+            if name in self._functions:
+                functions = nodes.EnvironmentAttribute("functions")
+                node.node = nodes.Getitem(functions, nodes.Const(name), "load", lineno=node.lineno)
+        return self.generic_visit(node)
+
+    def visit_Assign(self, node: nodes.Assign) -> nodes.Node:
+        origins = self._results_in(node.node)
+        for name in targets_of(node.target):
+            # Under an `if` the earlier value may stand, so a name keeps all its origins.
+            self._origins[name] = self._origins.get(name, set()) | origins
+        return self.generic_visit(node)
+
+    def visit_For(self, node: nodes.For) -> nodes.Node:
+        return self._scoped(
+            node, dict.fromkeys(targets_of(node.target), self._results_in(node.iter))
+        )
+
+    def visit_With(self, node: nodes.With) -> nodes.Node:
+        pairs = zip(node.targets, node.values, strict=True)
+        return self._scoped(node, {n: self._results_in(v) for t, v in pairs for n in targets_of(t)})
+
+    def visit_Macro(self, node: nodes.Macro) -> nodes.Node:
+        return self._scoped(node, {argument.name: set() for argument in node.args})
+
+    def visit_CallBlock(self, node: nodes.CallBlock) -> nodes.Node:
+        return self._scoped(node, {argument.name: set() for argument in node.args})
+
+    def _scoped(self, node: nodes.Node, origins: dict[str, set[str]]) -> nodes.Node:
+        outer, self._origins = self._origins, {**self._origins, **origins}
+        node = self.generic_visit(node)
+        self._origins = outer
+        return node
+
+    def _results_in(self, node: nodes.Node) -> set[str]:
+        return {r for name in names_printed(node) for r in self._origins.get(name, {name})}
+
+    def _to(self, method: str, node: nodes.Expr) -> nodes.Expr:
+        facts = (
+            method,
+            tuple(self._place(node.lineno)),
+            tuple(sorted(self._results_in(node))),
+            ", ".join(paths_in(node)),
+        )
+        arguments = [*map(nodes.Const, facts), node]
+        return self._tags.call_method("write", arguments, lineno=node.lineno)
+
+
+def _is_tag(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Call) and isinstance(node.node, nodes.ExtensionAttribute)
