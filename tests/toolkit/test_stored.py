@@ -22,6 +22,8 @@ def test_a_results_file_opens_whole(stored):
     assert len(results.values["table"]) == 3
     steps = {step.name: step for step in results.steps}
     assert steps["load"].outputs[0].rows[-1] == ("2", "3", "7")
+    assert steps["load"].place.file == "analysis/labs/one.py" and steps["load"].place.line > 1
+    assert Results.from_json(results.to_json()) == results
     assert steps["plot"].figures[0].png.startswith(b"\x89PNG")
 
 

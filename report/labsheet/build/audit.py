@@ -18,7 +18,7 @@ from typing import Any
 
 from labsheet.errors import Place, Problem
 from labsheet.formats.notebook import given_steps
-from labsheet.lab.results import Figure, Results, Table
+from labsheet.lab.results import Figure, Results, Table, text_of
 from labsheet.system.fingerprints import bytes_state, digest
 from labsheet.worksheet.model import (
     Check,
@@ -105,8 +105,9 @@ def _passages(pieces: Iterable[Piece]) -> Iterator[str]:
                     yield " ".join([output.title, *(c.text for row in output.head for c in row)])
                     yield " ".join(cell for row in output.rows for cell in row)
                 elif not isinstance(output, Figure | Picture):
-                    yield from (output.text, *output.text.split("\n"))
-        yield from (picture.alt for picture in pictures_of(piece))
+                    yield from (text_of(output), *text_of(output).split("\n"))
+        for picture in pictures_of(piece):
+            yield from (picture.alt, *picture.figure.words.split("\n"))
 
 
 def _traces(passage: str) -> Iterator[str]:
@@ -125,6 +126,8 @@ def _traces(passage: str) -> Iterator[str]:
 def _picture_trace(picture: Any, sizes: set[str] | None = None) -> str | None:
     from PIL import Image
 
+    if picture == b"":  # A chart, whose traces are its words.
+        return None
     image = Image.open(io.BytesIO(picture)) if isinstance(picture, bytes) else picture
     size = f"{image.width}x{image.height}"
     if sizes is None or size in sizes:

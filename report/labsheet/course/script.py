@@ -65,7 +65,7 @@ def syntax_tree(source: Source) -> ast.Module:
     from IPython.core.inputtransformer2 import TransformerManager
 
     try:
-        return ast.parse(TransformerManager().transform_cell(source.text))
+        return ast.parse(str(TransformerManager().transform_cell(source.text)))
     except SyntaxError as fault:
         quoted = f"\n    {fault.text.strip()}" if fault.text else ""
         place = source.place.below((fault.lineno or 1) - 1)

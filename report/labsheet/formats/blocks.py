@@ -7,7 +7,7 @@ from itertools import groupby
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 
-from labsheet.lab.results import Notice, Output, Sentence, Table, Text
+from labsheet.lab.results import Notice, Output, Sentence, Table, Text, text_of
 from labsheet.system.dom import Element, make
 from labsheet.worksheet.model import Check, Picture, Shown
 
@@ -113,8 +113,9 @@ def _output(output: Output) -> Element:
             return make("p", "", text)
         case Notice(text):
             return make("p", "ls-notice", make("strong", "", "Warning: "), text)
-    assert isinstance(output, Table)
-    return make("div", "ls-table", table_element(output))
+        case Table():
+            return make("div", "ls-table", table_element(output))
+    return make("pre", "", make("samp", "", text_of(output)))
 
 
 def _coloured(source: str) -> list[str | Element]:

@@ -1,12 +1,12 @@
 """Running a lab's steps. This is all that happens in the lab's own process."""
 
 import ast
-import linecache
+import dis
 import os
 import sys
-import traceback
+from dataclasses import replace
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import matplotlib
@@ -14,94 +14,105 @@ import pandas as pd
 
 from labsheet.course.layout import script_file
 from labsheet.course.script import Source, names_changed, names_read
-from labsheet.errors import CourseError, error, suggest
 from labsheet.system.workers import leave_note
 
 from .capture import Capture
+from .faults import explain, headline
 from .freeze import freeze
 from .inputs import Inputs
+from .printout import printout
 from .results import Results, Step
+from .shell import Shell
 from .values import Frame, Omitted, Record
 
 
-def execute(folder: Path, lab: str, sources: list[Source]) -> dict[str, Any]:
-    """Run in `folder`, and return the results with everything that they depend on."""
+def execute(
+    folder: Path, lab: str, sources: list[Source], within: str = "", draw: bool = True
+) -> dict[str, Any]:
+    """Run the lab of the course in `folder`, from its subfolder `within`.
+
+    Returns the results with everything that they depend on.
+    """
     from labsheet.system.server_ready import LIBRARIES
 
-    file = script_file(lab)
-    run = _Run(folder, file)
-    steps = []
-    for source in sources:
-        leave_note((source.name, (source.place.line or 1)))
-        try:
-            steps.append(run.step(source))
-        except BaseException as fault:
-            raise _explain(fault, folder, file, source) from None
-    kept = Record((name, value) for name, value in run.values.items() if name in run.variables)
+    run = _Run(folder, sources[0].place.file if sources else script_file(lab), within)
+    ran = []
+    try:
+        for source in sources:
+            leave_note((source.name, source.place))
+            capture = Capture(folder, draw)
+            ran.append((run.step(source, capture), capture))
+    finally:
+        printout().release()
+    steps = tuple(replace(step, outputs=capture.outputs) for step, capture in ran)
+    kept = Record((name, value) for name, value in run.values.items() if name in run.namespace)
     return {
-        "results": Results(lab, kept, tuple(steps)).to_json(),
+        "results": Results(lab, kept, steps).to_json(),
         "libraries": run.inputs.libraries(LIBRARIES),
         "files": run.inputs.states,
     }
 
 
 class _Run:
-    def __init__(self, folder: Path, file: str) -> None:
-        os.chdir(folder)
+    def __init__(self, folder: Path, file: str, within: str) -> None:
+        os.chdir(folder / within)
         sys.argv = [file]
         sys.path.insert(0, str((folder / file).parent))
         # Bytecode is matched to its source by size and second, so a quick edit would go unseen.
         sys.dont_write_bytecode = True
         matplotlib.rcdefaults()  # Not the author's own matplotlibrc: CI does not have it.
         pd.set_option("display.width", 84, "display.max_columns", 40)
-        main = sys.modules["__main__"] = ModuleType("__main__")
-        main.__file__ = str(folder / file)
-        self.variables: dict[str, Any] = vars(main)
+        self._shell = Shell(folder / file)
+        self.namespace = self._shell.namespace
         self.values: dict[str, Any] = {}
         self.inputs = Inputs(folder)
-        self._folder, self._file = folder, file
+        self._folder = folder
         self._set_by: dict[str, str] = {}
 
-    def step(self, source: Source) -> Step:
-        tree = ast.parse("\n" * ((source.place.line or 1) - 1) + source.text)
-        read = names_read(self._compile(tree, "exec"))
-        changed = set(names_changed(tree))
-        before = dict(self.variables)
-        self.inputs.note_named(tree, ())
-        last = None
-        if tree.body and isinstance(tree.body[-1], ast.Expr) and not source.text.endswith(";"):
-            last = ast.Expression(tree.body[-1].value)
-        body = ast.Module(tree.body[:-1] if last else tree.body, [])
-
-        capture = Capture(self._folder)
-        with capture.listening():
-            exec(self._compile(body, "exec"), self.variables)
-            if last:
-                capture.show(eval(self._compile(last, "eval"), self.variables))
-
+    def step(self, source: Source, capture: Capture) -> Step:
+        """Its outputs are left in `capture`, where a later step may still update them."""
+        before = self._shell.variables
+        read, changed = self._perform(source, capture)
         needs = tuple((name, self._set_by[name]) for name in sorted(read) if name in self._set_by)
-        bound = [n for n, v in self.variables.items() if n not in before or before[n] is not v]
-        self.inputs.note_named(ast.Pass(), (self.variables[name] for name in bound))
+        after = self._shell.variables
+        bound = [n for n, v in after.items() if n not in before or before[n] is not v]
+        self.inputs.note_named(ast.Pass(), (after[name] for name in bound))
         defines, rebinds = self._keep(bound, read, changed)
         self._set_by.update(dict.fromkeys(defines, source.name))
-        return Step(
-            source.name,
-            (source.place.line or 1),
-            source.text,
-            tuple(capture.outputs),
-            defines,
-            rebinds,
-            needs,
-            self.inputs.take_recent(),
-        )
+        reads = self.inputs.take_recent()
+        return Step(source.name, source.place, source.text, (), defines, rebinds, needs, reads)
+
+    def _perform(self, source: Source, capture: Capture) -> tuple[set[str], set[str]]:
+        """Run the statements; return the names that they read, and those changed in place."""
+        read, changed, stored, line = set[str](), set[str](), set[str](), 1
+        try:
+            with capture.listening():
+                try:
+                    for statement in self._shell.statements(source):
+                        line, code = statement.first, self._shell.compile(statement)
+                        read |= names_read(code) - stored
+                        stored |= {
+                            i.argval for i in dis.get_instructions(code) if i.opname == "STORE_NAME"
+                        }
+                        changed.update(names_changed(ast.Module([statement.tree], [])))
+                        self.inputs.note_named(statement.tree, ())
+                        self._shell.run(statement, capture)
+                except (Exception, SystemExit) as fault:
+                    if not source.may_fail:
+                        raise
+                    capture.fail(headline(fault))
+        except BaseException as fault:
+            raise explain(fault, self._folder, source, self._shell.sources, line) from None
+        return read, changed
 
     def _keep(
         self, bound: list[str], read: set[str], changed: set[str]
     ) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Freeze what the step may have touched; return the names it defined and rebound."""
+        variables = self._shell.variables
         defines, rebinds = [], []
-        for name in dict.fromkeys([*bound, *sorted(read & self.variables.keys())]):
-            variable = self.variables[name]
+        for name in dict.fromkeys([*bound, *sorted(read & variables.keys())]):
+            variable = variables[name]
             if name.startswith("__"):
                 continue
             differs = False
@@ -119,10 +130,6 @@ class _Run:
                 defines.append(name)
         return tuple(defines), tuple(rebinds)
 
-    def _compile(self, tree: ast.Module | ast.Expression, mode: str) -> CodeType:
-        code: CodeType = compile(tree, str(self._folder / self._file), mode, dont_inherit=True)
-        return code
-
 
 def _differs(old: Any, new: Any) -> bool:
     return bool(old != new and repr(old) != repr(new))  # NaN is not equal to itself.
@@ -134,35 +141,3 @@ def _overwrites(old: Any, new: Any) -> bool:
         grew = isinstance(old, Frame) and len(old) != len(new)
         return grew or any(key not in new or _overwrites(old[key], new[key]) for key in old)
     return _differs(old, new)
-
-
-def _explain(fault: BaseException, folder: Path, file: str, source: Source) -> CourseError:
-    """The error at the author's own lines, without the frames of labsheet or of any library."""
-    places: list[tuple[str, int]] = []
-    for frame in traceback.extract_tb(fault.__traceback__):
-        path = Path(frame.filename)
-        if path.is_relative_to(folder) and not _is_library(path):
-            places.append(
-                (path.relative_to(folder).as_posix(), frame.lineno or (source.place.line or 1))
-            )
-    places = list(dict.fromkeys(places)) or [(file, (source.place.line or 1))]
-    message = f"{type(fault).__name__}: {fault}".replace(f"{folder}{os.sep}", "")
-    if isinstance(fault, FileNotFoundError) and fault.filename:
-        missing = Path(os.fsdecode(fault.filename))
-        hint = suggest(missing.name, (p.name for p in (folder / missing.parent).glob("*")))
-        message += f". Paths start from the course folder. {hint}"
-    lines = [message.rstrip(), f"    {_line(folder, *places[-1])}"]
-    for name, number in reversed(places[:-1]):
-        lines += [f"  called from {name}:{number}", f"    {_line(folder, name, number)}"]
-    return error("\n".join(lines), *places[-1])
-
-
-def _is_library(path: Path) -> bool:
-    return "site-packages" in path.parts or any(
-        parent.name in ("labsheet", "labstats") and (parent / "py.typed").is_file()
-        for parent in path.parents
-    )
-
-
-def _line(folder: Path, name: str, number: int) -> str:
-    return linecache.getline(str(folder / name), number).strip()

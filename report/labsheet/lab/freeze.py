@@ -8,18 +8,36 @@ from decimal import Decimal
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
+from . import fits
 from .outline import outline
-from .values import Frame, Items, Omitted, Record
+from .values import Fit, Frame, Items, Method, Omitted, Record
 
 MOST_CELLS = 5_000
 MOST_DEPTH = 8
+MOST_FITS = 50  # In one variable. A bootstrap's thousand would take seconds.
+
+_settled: WeakKeyDictionary[Any, Fit] = WeakKeyDictionary()
 
 
-def freeze(value: Any, depth: int = 0) -> Any:
+@dataclasses.dataclass
+class _Allowance:
+    fits: int = MOST_FITS
+
+
+def freeze(value: Any) -> Any:
+    return _freeze(value, 0, _Allowance())
+
+
+def _freeze(value: Any, depth: int, left: _Allowance) -> Any:
+    if type(value) in (float, int, str):
+        return value
+    if isinstance(value, Omitted):
+        return value
     if value is None or value is pd.NA or value is pd.NaT:
         return None
     if isinstance(value, bool | np.bool_):
@@ -38,18 +56,20 @@ def freeze(value: Any, depth: int = 0) -> Any:
     if isinstance(value, PurePath) and not value.is_absolute():
         return value.as_posix()
     if depth < MOST_DEPTH and not isinstance(value, type):
-        return _freeze_parts(value, depth + 1)
+        return _freeze_parts(value, depth + 1, left)
     return _omitted(value)
 
 
-def _freeze_parts(value: Any, depth: int) -> Any:
+def _freeze_parts(value: Any, depth: int, left: _Allowance) -> Any:
     arrays = np.ndarray | pd.Index | pd.api.extensions.ExtensionArray
     if isinstance(value, arrays | pd.Series | pd.DataFrame):
         cells = value.size
     elif isinstance(value, list | tuple | set | frozenset | range | Mapping):
         cells = len(value)
     elif dataclasses.is_dataclass(value):
-        return Record((name, _attribute(value, name, depth)) for name in _public_names(value))
+        return Record((name, _attribute(value, name, depth, left)) for name in _public_names(value))
+    elif fits.is_fit(value):
+        return _freeze_fit(value, depth, left)
     else:
         return _omitted(value)
     if cells > MOST_CELLS:
@@ -60,17 +80,39 @@ def _freeze_parts(value: Any, depth: int) -> Any:
     if isinstance(value, pd.DataFrame) and depth == MOST_DEPTH:
         return _omitted(value)
     if isinstance(value, np.ndarray) and value.ndim == 0:
-        return freeze(value[()], depth)
+        return _freeze(value[()], depth, left)
     if isinstance(value, pd.Series) and _is_list(value.index):
-        return Items(freeze(item, depth) for item in value)
+        return Items(_freeze(item, depth, left) for item in value)
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, pd.Series | pd.DataFrame | Mapping):
         kind = Frame if isinstance(value, pd.DataFrame) else Record
-        return kind((_key(key, depth), freeze(item, depth)) for key, item in value.items())
+        return kind(
+            (_key(key, depth, left), _freeze(item, depth, left)) for key, item in value.items()
+        )
     if isinstance(value, set | frozenset):
         value = sorted(value, key=str)
-    return Items(freeze(item, depth) for item in value)
+    return Items(_freeze(item, depth, left) for item in value)
+
+
+def _freeze_fit(fit: Any, depth: int, left: _Allowance) -> Any:
+    if left.fits <= 0:
+        return _omitted(fit)
+    left.fits -= 1
+    if fits.is_final(fit) and fit in _settled:
+        return _settled[fit]
+    with fits.undisturbed():
+        attributes, methods = fits.parts_of(fit)
+    frozen = Fit(
+        type(fit).__name__,
+        [
+            *((name, _freeze(part, depth, left)) for name, part in attributes.items()),
+            *((name, Method(_freeze(part, depth, left))) for name, part in methods.items()),
+        ],
+    )
+    if fits.is_final(fit):
+        _settled[fit] = frozen
+    return frozen
 
 
 def _is_list(index: pd.Index) -> bool:
@@ -80,8 +122,8 @@ def _is_list(index: pd.Index) -> bool:
     return not index.is_unique
 
 
-def _key(key: Any, depth: int) -> Any:
-    frozen = freeze(key, depth)
+def _key(key: Any, depth: int, left: _Allowance) -> Any:
+    frozen = _freeze(key, depth, left)
     return str(key) if isinstance(frozen, Omitted | Record) else frozen
 
 
@@ -92,9 +134,9 @@ def _public_names(value: Any) -> list[str]:
     return [name for name in names if not name.startswith("_")]
 
 
-def _attribute(value: Any, name: str, depth: int) -> Any:
+def _attribute(value: Any, name: str, depth: int, left: _Allowance) -> Any:
     try:
-        return freeze(getattr(value, name), depth)
+        return _freeze(getattr(value, name), depth, left)
     except Exception as fault:  # The lab never asked for this property, so it must not fail on it.
         return Omitted(f"a property that raised {type(fault).__name__}")
 

@@ -1,14 +1,17 @@
-"""What a run of a lab produced: its steps and named values, free of markup."""
+"""What a run of a lab produced: its steps with their outputs, and its named values."""
 
 import json
 from base64 import b64decode, b64encode
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
+
+from labsheet.course.layout import script_file
+from labsheet.errors import Place
 
 from .values import Record, from_json, to_json
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,13 @@ class Notice:
     text: str
 
 
+@dataclass(frozen=True)
+class Failure:
+    """The exception of a step that is meant to fail."""
+
+    text: str
+
+
 class Cell(NamedTuple):
     text: str
     columns: int = 1
@@ -45,23 +55,88 @@ class Table:
     head: tuple[tuple[Cell, ...], ...]
     rows: tuple[tuple[str, ...], ...]
     stubs: int
+    styles: tuple[tuple[int, int, str], ...] = ()  # A row, a column, and that cell's CSS.
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A model's report, as it prints and in its parts."""
+
+    text: str
+    parts: tuple[Table | Sentence, ...]
+
+
+class Box(NamedTuple):
+    """An estimator, with those that it applies one after another or `abreast`."""
+
+    role: str
+    label: str
+    abreast: bool = False
+    inside: tuple["Box", ...] = ()
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """An estimator that is made of others."""
+
+    text: str
+    box: Box
+
+
+@dataclass(frozen=True)
+class Html:
+    """Displayed HTML, Markdown or LaTeX.
+
+    `html` has no script, id or style sheet, and no class but `TEX` and `DISPLAY_TEX`. If the
+    original cannot do without its scripts or controls, it is `page`, to be shown in a frame.
+    """
+
+    text: str
+    html: str
+    page: str = ""
+
+
+TEX, DISPLAY_TEX = "ls-tex", "ls-display-tex"
+
+
+class Live(NamedTuple):
+    """What a browser can show in place of a still picture."""
+
+    kind: Literal["plotly", "vega-lite", "vega", "gif"]
+    source: str  # A chart's JSON, or an animation in base 64.
 
 
 @dataclass(frozen=True)
 class Figure:
+    """`png` is RGB. It is empty for a chart, which is `live`, and in a run that does not draw."""
+
     png: bytes
     width: int
     height: int
     dpi: int
+    description: str = ""
+    words: str = ""  # What else can be read in it: a drawing's labels, a chart's data.
+    live: Live | None = None
 
 
-Output = Text | Sentence | Notice | Table | Figure
+Output = Text | Sentence | Notice | Failure | Table | Summary | Diagram | Html | Figure
+
+
+def text_of(output: Output) -> str:
+    """All that can be read in an output, a table's row to a line."""
+    match output:
+        case Table(title, head, rows):
+            named = ([cell.text for cell in row] for row in head)
+            return "\n".join([title, *map(" | ".join, [*named, *rows])]).strip("\n")
+        case Figure():
+            return f"{output.description}\n{output.words}".strip("\n")
+    return output.text
 
 
 @dataclass(frozen=True)
 class Step:
     name: str
-    line: int
+    place: Place
     source: str
     outputs: tuple[Output, ...]
     defines: tuple[str, ...]  # Variables that it set or changed.
@@ -95,36 +170,58 @@ class Results:
     @classmethod
     def from_json(cls, text: str | bytes) -> "Results":
         tree = json.loads(text)
-        if tree["format"] != FORMAT:
+        if tree["format"] > FORMAT:
             raise ValueError(f"Results of format {tree['format']} need a newer labsheet.")
-        steps = tuple(
-            Step(
-                **{key: _tuples(value) for key, value in step.items() if key != "outputs"},
-                outputs=tuple(map(_output_from_json, step["outputs"])),
-            )
-            for step in tree["steps"]
+        if tree["format"] == 1:
+            _migrate(tree)
+        return cls(
+            tree["lab"], from_json(tree["values"]), tuple(map(_step_from_json, tree["steps"]))
         )
-        return cls(tree["lab"], from_json(tree["values"]), steps)
 
 
-_KINDS = {kind.__name__.lower(): kind for kind in (Text, Sentence, Notice, Table, Figure)}
+def _migrate(tree: dict[str, Any]) -> None:
+    """In format 1 a step had only a line, in the lab's script. Outputs have only gained fields."""
+    for step in tree["steps"]:
+        step["place"] = [script_file(tree["lab"]), step.pop("line")]
+
+
+def _step_from_json(tree: dict[str, Any]) -> Step:
+    fields = {key: _tuples(value) for key, value in tree.items()}
+    fields["place"] = Place(*tree["place"])
+    fields["outputs"] = tuple(map(_output_from_json, tree["outputs"]))
+    return Step(**fields)
+
+
+_KINDS = {kind.__name__.lower(): kind for kind in get_args(Output)}
 
 
 def _output_to_json(output: Output) -> dict[str, Any]:
-    fields = asdict(output)
+    fields = dict(vars(output))
     if isinstance(output, Figure):
         fields["png"] = b64encode(output.png).decode()
+    elif isinstance(output, Summary):
+        fields["parts"] = list(map(_output_to_json, output.parts))
     return {"kind": type(output).__name__.lower(), **fields}
 
 
 def _output_from_json(tree: dict[str, Any]) -> Output:
     fields = {key: _tuples(value) for key, value in tree.items() if key != "kind"}
-    if tree["kind"] == "figure":
-        fields["png"] = b64decode(fields["png"])
-    if tree["kind"] == "table":
-        fields["head"] = tuple(tuple(Cell(*cell) for cell in row) for row in fields["head"])
+    match tree["kind"]:
+        case "figure":
+            fields["png"] = b64decode(fields["png"])
+            fields["live"] = Live(*tree["live"]) if tree.get("live") else None
+        case "table":
+            fields["head"] = tuple(tuple(Cell(*cell) for cell in row) for row in fields["head"])
+        case "summary":
+            fields["parts"] = tuple(map(_output_from_json, fields["parts"]))
+        case "diagram":
+            fields["box"] = _box(*fields["box"])
     output: Output = _KINDS[tree["kind"]](**fields)
     return output
+
+
+def _box(role: str, label: str, abreast: bool, inside: Any) -> Box:
+    return Box(role, label, abreast, tuple(_box(*fields) for fields in inside))
 
 
 def _tuples(value: Any) -> Any:

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from labsheet.course.layout import SETTINGS
-from labsheet.course.script import Source
 from labsheet.course.sources import Sources
-from labsheet.errors import error
+from labsheet.errors import Place, error
 from labsheet.system import workers
 from labsheet.system.cache import Cache
 from labsheet.system.fingerprints import digest, libraries, toolkit, unchanged
@@ -51,7 +50,7 @@ class Lab:
         shared = [module for module in named if module.partition(".")[0] in _SHARED]
         plots = ["matplotlib.pyplot"] if re.search("plot|seaborn", text) else []
         formulas = ["formulaic"] if "labstats" in text else []
-        return ["labsheet.lab.execute", "labsheet.lab.backend", *plots, *formulas, *shared]
+        return ["labsheet.lab.execute", *plots, *formulas, *shared]
 
     def cached(self, cache: Cache) -> Run | None:
         if entry := cache.get(self._key()):
@@ -63,11 +62,9 @@ class Lab:
 
     def run(self, cache: Cache | None = None) -> Run:
         try:
-            used = workers.run(
-                _execute, self.root, self.name, list(self.sources.steps), seconds=self.time_limit
-            )
+            used = workers.run(_execute, self.root, self.sources, seconds=self.time_limit)
         except workers.WorkerLostError as lost:
-            step, line = lost.note or ("", None)
+            step, place = lost.note or ("", Place(self.sources.files[0]))
             if lost.exit_code is None:
                 message = (
                     f"The lab was still in step `{step}` at its time limit of {self.time_limit:g} "
@@ -75,7 +72,7 @@ class Lab:
                 )
             else:
                 message = f"Python stopped in step `{step}`, with exit code {lost.exit_code}."
-            raise error(message, self.sources.files[0], line) from None
+            raise error(message, *place) from None
         stored = used.pop("results").encode()
         if cache:
             cache.put(self._key(), {"results": stored, "used": json.dumps(used).encode()})
@@ -88,7 +85,7 @@ class Lab:
         return digest("lab", toolkit("lab"), self.name, repr(self.sources.steps))
 
 
-def _execute(folder: Path, lab: str, sources: list[Source]) -> dict[str, Any]:
+def _execute(root: Path, sources: Sources) -> dict[str, Any]:
     from .execute import execute  # Here, so that only the worker pays for pandas.
 
-    return execute(folder, lab, sources)
+    return execute(root, sources.name, list(sources.steps), sources.folder)

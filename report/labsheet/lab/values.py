@@ -36,6 +36,41 @@ class Frame(Record):
         return max(map(len, self._fields.values()), default=0)
 
 
+class Fit(Record):
+    """A frozen model of statsmodels or scikit-learn. `kind` is the name of its class."""
+
+    def __init__(self, kind: str, pairs: Iterable[tuple[Any, Any]]) -> None:
+        super().__init__(pairs)
+        self._kind = kind
+
+    def __getitem__(self, key: Any) -> Any:
+        steps = self._fields.get("named_steps")
+        if key in self._fields or not isinstance(steps, Record):
+            return self._fields[key]
+        # As a pipeline is indexed: by a step's name or position.
+        return list(steps.values())[key] if isinstance(key, int) else steps[key]
+
+
+def kind_of(fit: Fit) -> str:
+    """Not an attribute, since a template would take that for the model's own."""
+    return fit._kind
+
+
+@dataclass(frozen=True)
+class Method:
+    """What a fit's method returns when it is given no arguments."""
+
+    returns: Any
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        if arguments or named:
+            raise ValueError(
+                "A fit's method is kept only without arguments. Call it in the code, and give "
+                "the result a name."
+            )
+        return self.returns
+
+
 class Items(tuple[Any, ...]):
     """A frozen list, equal to the lists that an author writes in a claim."""
 
@@ -78,7 +113,11 @@ class Omitted:
 
 
 def to_json(value: Any) -> Any:
-    """Plain JSON where that is faithful, and a one-key `$` object where it is not."""
+    """Plain JSON where that is faithful, and an object with a `$` key where it is not."""
+    if isinstance(value, Fit):
+        return {"$fit": kind_of(value), **to_json(Record(value.items()))}
+    if isinstance(value, Method):
+        return {"$method": to_json(value.returns)}
     if isinstance(value, Frame):
         return {"$frame": to_json(Record(value.items()))}
     if isinstance(value, Record):
@@ -102,6 +141,10 @@ def from_json(tree: Any) -> Any:
     match tree:
         case list():
             return Items(map(from_json, tree))
+        case {"$fit": kind, **fields}:
+            return Fit(kind, from_json(fields).items())
+        case {"$method": returns}:
+            return Method(from_json(returns))
         case {"$pairs": pairs}:
             return Record((from_json(key), from_json(item)) for key, item in pairs)
         case {"$frame": columns}:

@@ -118,13 +118,11 @@ class Writer:
         self.shown.append(Use(name, place, self._solution))
         if not drawn:
             remedy = "If it adds to an earlier step's figure, end it with that figure's name."
-            raise error(f"Step `{name}` draws no matplotlib figure. {remedy}", *place)
+            raise error(f"Step `{name}` draws no figure. {remedy}", *place)
         if not 1 <= number <= len(drawn):
             message = f"Step `{name}` draws {len(drawn)} figures, so it has no number {number}."
             raise error(message, *place)
-        if not (alt := self._plain(alt)):
-            remedy = 'Add alt="…", saying what it shows to a student who cannot see it.'
-            raise error(f"Figure `{name}` has no alt text. {remedy}", *place)
+        alt = self._plain(alt) or self._described(drawn[number - 1], place)
         match self._tape.indented_pieces(re.sub(r"\n\s*\n", "\n", caller()), place):
             case [Prose() as caption]:
                 pass
@@ -237,15 +235,18 @@ class Writer:
                 yield output
                 continue
             if figures:
-                if not (text := "".join(texts[index : index + 1] or texts[-1:])):
-                    text = getattr(output, "description", "") or "A figure"
-                    note = f"A figure has no alt text, so it is described as “{text}”."
-                    self.notes.append(Problem(place, note))
+                text = "".join(texts[index : index + 1] or texts[-1:])
+                text = text or self._described(output, place)
                 self._pictures.add(name := f"{_slug(step.name)}.{index + 1}")
                 yield Picture(output, name, text)
             elif (step.name, index) not in self._placed:
                 self.unplaced.setdefault((step.name, index), place)
             index += 1
+
+    def _described(self, figure: Figure, place: Place) -> str:
+        note = f"A figure has no alt text, so it is described as “{figure.description}”"
+        self.notes.append(Problem(place, note))
+        return figure.description
 
     def _plain(self, text: Any) -> str:
         return " ".join(

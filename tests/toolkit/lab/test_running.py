@@ -48,7 +48,7 @@ def test_a_step_holds_its_source_and_what_that_produced_in_order(tmp_path):
     )
     assert [step.name for step in results.steps] == ["line 1", "all", "quiet"]
     step = results.steps[1]
-    assert (step.line, step.source.split("\n")[0]) == (4, 'print("first")')
+    assert (step.place.line, step.source.split("\n")[0]) == (4, 'print("first")')
     assert [type(output) for output in step.outputs] == [Text, Notice, Figure, Figure, Table]
     assert step.outputs[:2] == (Text("first"), Notice("careful"))
     assert [cell.text for cell in step.outputs[4].head[0]] == ["row", "a"]

@@ -169,12 +169,11 @@ def test_a_claim_in_a_hidden_solution_is_still_checked(fill):
         ('a\n::: {.callout-tip collapse="true"}\n## Show solution\nx\n:::', 2, "hide nothing"),
         ("::: callout-note\n\n## Solution\nx\n:::", 1, "would hide nothing"),
         ("<details><summary>Solution 2</summary>x</details>", 1, "would hide nothing"),
-        ('<% figure "facts", alt="A" %>C<% endfigure %>', 1, "draws no matplotlib figure"),
+        ('<% figure "facts", alt="A" %>C<% endfigure %>', 1, "draws no figure"),
         ("<< error +", 1, "cannot be read"),
         ('\n<% step "fact" %>', 2, "Did you mean `facts`?"),
         ('<% step "facts", cod=false %>', 1, "unexpected keyword argument 'cod'"),
         ('<% step "plot" %>', 1, "draws a figure that the worksheet does not place"),
-        ('<% figure "plot" %>Caption<% endfigure %>', 1, "has no alt text"),
         ('<% exercise "e" %>\n<% soluton %>', 2, "Did you mean `solution`?"),
         (
             '<% exercise "e" %>\n<% solution %>\nx\n<% endexercise %>',

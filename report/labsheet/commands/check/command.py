@@ -19,7 +19,7 @@ from labsheet.quarto.project import Project
 from labsheet.system.cache import Files, write_whole
 
 from .compare import picture_change, text_changes, value_changes
-from .record import FORMAT, OUTLINE, RESULTS, TEXT, snapshot
+from .record import FITTED, FORMAT, OUTLINE, RESULTS, TEXT, snapshot
 from .requirements import unlisted_libraries
 
 FOLDER = "snapshots"
@@ -101,7 +101,9 @@ def _changes(
             if stored["format"] < FORMAT and update:
                 yield "is in an older format"
             elif stored["format"] < FORMAT:
-                values = {path: v for path, v in values.items() if not path.endswith(OUTLINE)}
+                values = {
+                    path: v for path, v in values.items() if not path.endswith((OUTLINE, FITTED))
+                }
             yield from value_changes(stored["values"], values)
         elif file.endswith(TEXT):
             yield from text_changes(old.decode(), new.decode())

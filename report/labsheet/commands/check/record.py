@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from labsheet.formats.sheet import Sheet
-from labsheet.lab.values import Omitted, Outline, Record, to_json
+from labsheet.lab.values import Fit, Items, Omitted, Outline, Record, kind_of, to_json
 from labsheet.quarto import markup
 from labsheet.quarto.page import Page
 from labsheet.system.cache import Files
@@ -19,8 +19,11 @@ FORMAT = 2
 RESULTS = "results.json"
 TEXT = "page.txt"
 OUTLINE = " (outline)"  # Ends the name of a large value's outline, which format 1 lacks.
+FITTED = " (fitted)"  # Ends the name of a model's estimate, which format 1 lacks too.
 LONG = 200  # Items. Nobody could review more, so a longer column is summarised.
 
+# The rest of a fit follows from these, or differs between versions of its library.
+_ESTIMATES = ("params", "bse", "coef_", "intercept_", "best_params_", "best_score_")
 _BLOCKS = (
     "h1, h2, h3, h4, h5, h6, p, li, dt, dd, figcaption, caption, tr, pre, img, "
     ".ls-reference, .ls-callout-title"
@@ -42,7 +45,28 @@ def snapshot(sheet: Sheet) -> Files:
 
 def recorded_values(values: Record) -> dict[str, Any]:
     """Each value by its path, as JSON."""
-    return dict(_flatten("", values))
+    fitted: dict[str, Any] = {}
+    return dict(_flatten("", _without_fits("", values, fitted))) | fitted
+
+
+def _without_fits(path: str, value: Any, fitted: dict[str, Any]) -> Any:
+    """Moves each fit's estimates to `fitted`."""
+    if isinstance(value, Fit):
+        estimates = Record((name, value[name]) for name in _ESTIMATES if name in value)
+        fitted |= {name + FITTED: leaf for name, leaf in _flatten(path, estimates)}
+        _without_fits(path, Record(value.items()), fitted)
+        return Omitted(f"an object of type {kind_of(value)}")
+    if isinstance(value, Record):
+        pairs = ((k, _without_fits(_below(path, k), v, fitted)) for k, v in value.items())
+        return type(value)(pairs)
+    if isinstance(value, tuple) and any(isinstance(item, Record | tuple) for item in value):
+        return Items(_without_fits(f"{path}[{n}]", item, fitted) for n, item in enumerate(value))
+    return value
+
+
+def _below(path: str, key: Any) -> str:
+    simple = isinstance(key, str) and key.isidentifier()
+    return f"{path}.{key}".lstrip(".") if simple else f"{path}[{key!r}]"
 
 
 def page_lines(worksheet: Worksheet, page: Page) -> Iterator[str]:
@@ -80,8 +104,7 @@ def _flatten(path: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield from _flatten(path, Omitted("", _outline(value)))
     elif isinstance(value, Record):
         for key, item in value.items():
-            simple = isinstance(key, str) and key.isidentifier()
-            yield from _flatten(f"{path}.{key}".lstrip(".") if simple else f"{path}[{key!r}]", item)
+            yield from _flatten(_below(path, key), item)
     elif isinstance(value, tuple) and any(isinstance(item, Record | tuple) for item in value):
         for index, item in enumerate(value):
             yield from _flatten(f"{path}[{index}]", item)

@@ -1,0 +1,1 @@
+"""What a lab displays, turned into outputs."""

@@ -1,0 +1,62 @@
+"""Pictures that a lab displays: PNG, JPEG, GIF and SVG."""
+
+import io
+from base64 import b64encode
+from typing import Any
+
+from lxml import etree
+from PIL import Image, ImageOps
+
+from ..results import Figure, Live
+
+DPI = 200
+SCREEN_DPI = 96
+
+
+def on_white(image: Image.Image) -> Image.Image:
+    image = image.convert("RGBA")
+    sheet = Image.new("RGB", image.size, "white")
+    sheet.paste(image, mask=image)
+    return sheet
+
+
+def png_of(image: Image.Image) -> bytes:
+    image.save(png := io.BytesIO(), "png", compress_level=3)
+    return png.getvalue()
+
+
+def image_of(data: bytes, asked: dict[str, Any], draw: bool) -> Figure:
+    """`asked` may give the `width` or `height` at which to show it, and its `alt` text."""
+    description = str(asked.get("alt") or "Picture.")
+    if not draw:
+        return Figure(b"", 0, 0, DPI, description)
+    opened = Image.open(io.BytesIO(data))
+    moves = opened.format == "GIF" and getattr(opened, "is_animated", False)
+    image = on_white(ImageOps.exif_transpose(opened))
+    dpi = SCREEN_DPI
+    for side in ("height", "width"):
+        if (size := str(asked.get(side)).removesuffix("px")).isdigit() and int(size):
+            dpi = max(round(SCREEN_DPI * getattr(image, side) / int(size)), 1)
+    live = Live("gif", b64encode(data).decode()) if moves else None
+    return Figure(png_of(image), image.width, image.height, dpi, description, live=live)
+
+
+def svg_of(svg: str | bytes, draw: bool) -> Figure:
+    """As pixels, which hold no script or random id, and look the same on paper."""
+    data = svg.encode() if isinstance(svg, str) else svg
+    root = etree.fromstring(data, etree.XMLParser(recover=True, huge_tree=True))
+    if root is None:
+        raise ValueError("What this displays as SVG is not SVG.")
+    labels = [" ".join("".join(text.itertext()).split()) for text in root.iter("{*}text")]
+    title = root.findtext("{*}title") or root.get("aria-label")
+    description = title or (f"Drawing: {', '.join(labels[:8])}." if labels else "Drawing.")
+    if not draw:
+        return Figure(b"", 0, 0, DPI, description, "\n".join(labels))
+    import vl_convert
+
+    if not root.nsmap.get(None):  # A browser does without it inside HTML.
+        root.set("xmlns", "http://www.w3.org/2000/svg")
+    png = vl_convert.svg_to_png(etree.tostring(root, encoding="unicode"), scale=2)
+    image = on_white(Image.open(io.BytesIO(png)))
+    size = (image.width, image.height, 2 * SCREEN_DPI)
+    return Figure(png_of(image), *size, description, "\n".join(labels))
