@@ -48,12 +48,14 @@ def assemble(
         for product in (*format_.for_students, *format_.with_solutions * releases[page].all_open)
     }
     offered = allowed if on_demand else allowed & site.keys()
-    titles = {"index": "Home", **course.settings.pages}
+    titles = {"index": course.language.say("home"), **course.settings.pages}
     titles |= {lab: f"{n}. {course.title_of(lab)}" for n, lab in enumerate(course.settings.labs, 1)}
     links = [(f"{page}.html", title) for page, title in titles.items() if page in outlines]
     for page in outlines:
         bar = (
-            _labs(course, outlines, releases, offered) if page == "index" else _links(page, offered)
+            _labs(course, outlines, releases, offered)
+            if page == "index"
+            else _links(course, page, offered)
         )
         text = site[f"{page}.html"].decode()
         text = text.replace(frame.NAVIGATION_MARK, frame.navigation(links, f"{page}.html"))
@@ -69,7 +71,7 @@ def assemble(
     traces = [handout.traces for handout in made if handout.traces]
     secrets = {trace: name for each in traces for trace, name in each.secrets.items()}
     public = [each.public for each in traces]
-    public.append(audit.words_in(" ".join([course.source, *downloads("").values()])))
+    public.append(audit.words_in(" ".join([course.source, *course.language.group("").values()])))
     trusted = {state for handout in made for state in handout.given}
     ours = (
         name for name in site if name.startswith("site_libs/") and not name.endswith("screen.css")
@@ -110,12 +112,18 @@ def _resources(course: Course) -> Files:
     return chosen
 
 
-def _links(page: str, offered: set[str]) -> Element:
+def _links(course: Course, page: str, offered: set[str]) -> Element:
     return make(
         "div",
         "ls-downloads",
         *(
-            make("a", "", label, href=name, **({} if name.endswith(".pdf") else {"download": name}))
+            make(
+                "a",
+                "",
+                course.language.say(label),
+                href=name,
+                **({} if name.endswith(".pdf") else {"download": name}),
+            )
             for name, label in downloads(page).items()
             if name in offered
         ),
@@ -129,10 +137,15 @@ def _labs(
     for number, (lab, settings) in enumerate(course.settings.labs.items(), 1):
         if lab in outlines:
             title = make("h2", "no-anchor", make("a", "", course.title_of(lab), href=f"{lab}.html"))
-            card = make("div", "ls-card", make("p", "ls-byline", f"Lab {number}"), title)
-            card.extend([make("p", "", settings.summary), _links(lab, offered)])
+            card = make(
+                "div",
+                "ls-card",
+                make("p", "ls-byline", course.language.say("lab-number", number=number)),
+                title,
+            )
+            card.extend([make("p", "", settings.summary), _links(course, lab, offered)])
             if not releases[lab].all_open:
-                card.append(make("p", "ls-withheld", releases[lab].notice))
+                card.append(make("p", "ls-withheld", releases[lab].notice(course.language)))
             cards.append(card)
     return make("div", "", *cards)
 

@@ -59,7 +59,7 @@ def template_of(course: Course, sources: Sources) -> Template:
         heading = {"title": course.title_of(page), "subtitle": course.settings.labs[page].summary}
     else:
         heading = {"title": course.settings.pages.get(page, course.settings.title)}
-    return Template(course.root, sources, heading)
+    return Template(course.root, sources, heading, course.language)
 
 
 def write_draft(course: Course, page: str, run: Run, release: Release) -> Draft:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from zoneinfo import ZoneInfo
 
+from .language import Language
 from .settings import Course
 
 # `open` or `hidden`, in place of the settings: for every sheet, or for those named.
@@ -25,13 +26,11 @@ class Release:
     def shows(self, exercise: str) -> bool:
         return self.all_open or exercise in self.early
 
-    @property
-    def notice(self) -> str:
+    def notice(self, language: Language) -> str:
         """What students are told while they wait."""
-        if day := self.opens_on:
-            clock = f" at {day:%H:%M} {day:%Z}".rstrip() if isinstance(day, datetime) else ""
-            return f"Solutions open on {day.day} {day:%B %Y}{clock}."
-        return "Solutions are not open yet."
+        if self.opens_on:
+            return language.say("solutions-open-on", date=language.moment(self.opens_on))
+        return language.say("solutions-not-open")
 
     def __str__(self) -> str:
         if not self.out:

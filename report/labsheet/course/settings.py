@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from difflib import get_close_matches
 from pathlib import Path
@@ -14,6 +14,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, PlainVal
 from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
 
 from .dates import check_zone, word_or_date
+from .language import Language, check_tag, word_faults
 from .layout import SETTINGS, read_source
 from .yaml_text import line_of, load, plain
 
@@ -84,6 +85,7 @@ class Settings(_Section):
     solutions: Opening = "hidden"
     time_zone: Annotated[str, BeforeValidator(check_zone)] = ""
     time_limit: Annotated[float, Field(gt=0)] = 300
+    words: dict[str, str] = {}
     labs: Annotated[
         dict[Name, Annotated[LabSettings, BeforeValidator(lambda v: v or {})]],
         BeforeValidator(lambda v: v or {}),
@@ -104,6 +106,10 @@ class Course:
         """The home page, the other pages and the labs."""
         pages = dict.fromkeys(["index", *self.settings.pages], SheetSettings())
         return {**pages, **self.settings.labs}
+
+    @property
+    def language(self) -> Language:
+        return Language(_lang(self.quarto)[1], tuple(self.settings.words.items()))
 
     def title_of(self, lab: str) -> str:
         return self.settings.labs[lab].title or re.sub("[-_]", " ", lab).capitalize()
@@ -139,7 +145,10 @@ def load_course(root: Path) -> Course:
         course = Course(root, Settings.model_validate(ours), tree, source, typed)
     except pydantic.ValidationError as invalid:
         raise CourseError(*(_explain(typed, dict(fault)) for fault in invalid.errors())) from None
-    stop_on(_clashes(course))
+    stop_on([*_clashes(course), *_language_problems(course)])
+    if "title" not in course.settings.model_fields_set:
+        titled = course.settings.model_copy(update={"title": course.language.say("labs")})
+        course = replace(course, settings=titled)
     return course
 
 
@@ -167,6 +176,25 @@ def _clashes(course: Course) -> Iterator[Problem]:
         yield course.problem(["logo"], f"There is no file `{settings.logo}` in the course folder.")
     for name in settings.pages.keys() & settings.labs.keys():
         yield course.problem(["pages", name], f"`{name}` is also a lab. Rename one of them.")
+
+
+def _lang(quarto: dict[str, Any]) -> tuple[tuple[str, ...], str]:
+    """Where the language is set, and to what. The format's own setting comes first."""
+    formats = quarto.get("format")
+    html = formats.get("html") if isinstance(formats, dict) else None
+    if isinstance(html, dict) and "lang" in html:
+        return ("format", "html", "lang"), str(html["lang"])
+    return ("lang",), str(quarto.get("lang", "en"))
+
+
+def _language_problems(course: Course) -> Iterator[Problem]:
+    keys, tag = _lang(course.quarto)
+    try:
+        check_tag(tag)
+    except ValueError as fault:
+        yield Problem(Place(SETTINGS, line_of(course.typed, keys)), str(fault))
+    for name, message in word_faults(course.settings.words):
+        yield course.problem(["words", name], message)
 
 
 def _explain(typed: Any, fault: dict[str, Any]) -> Problem:

@@ -7,6 +7,7 @@ from itertools import groupby
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 
+from labsheet.course.language import Language
 from labsheet.lab.results import Notice, Output, Sentence, Table, Text, text_of
 from labsheet.system.dom import Element, make
 from labsheet.worksheet.model import Check, Picture, Shown
@@ -23,23 +24,27 @@ _CLASSES = (
 )
 
 
-def step_block(shown: Shown, address: Callable[[Picture], str]) -> Element:
+def step_block(shown: Shown, address: Callable[[Picture], str], language: Language) -> Element:
     block = make("div", "ls-step", data_step=shown.step)
     if shown.code:
         code = make("code", "", *_coloured(shown.code))
         block.append(make("div", "ls-code", make("pre", "", code)))
     for pictures, outputs in groupby(shown.outputs, lambda output: isinstance(output, Picture)):
         parts = [
-            figure_block(output, address) if isinstance(output, Picture) else _output(output)
+            figure_block(output, address, language)
+            if isinstance(output, Picture)
+            else _output(output, language)
             for output in outputs
         ]
         block.extend(parts if pictures else [make("div", "ls-output", *parts)])
     return block
 
 
-def figure_block(picture: Picture | None, address: Callable[[Picture], str]) -> Element:
+def figure_block(
+    picture: Picture | None, address: Callable[[Picture], str], language: Language
+) -> Element:
     if not picture:
-        return make("p", "ls-withheld", "This figure comes with the solutions.")
+        return make("p", "ls-withheld", language.say("figure-withheld"))
     figure = picture.figure
     size = {"width": str(figure.width), "height": str(figure.height)}
     style = f"--width: {figure.width / figure.dpi:.3f}in"
@@ -47,7 +52,7 @@ def figure_block(picture: Picture | None, address: Callable[[Picture], str]) -> 
     return make("div", "ls-figure", image)
 
 
-def check_block(check: Check, name: str) -> Element:
+def check_block(check: Check, name: str, language: Language) -> Element:
     if check.choices:
         options = [
             make("label", "", make("input", type="radio", name=name, value=choice), f" {choice}")
@@ -61,7 +66,7 @@ def check_block(check: Check, name: str) -> Element:
         "form",
         "ls-check",
         question,
-        make("button", "", "Check", type="submit"),
+        make("button", "", language.say("check"), type="submit"),
         make("span", "ls-verdict", role="status"),
         data_check=name,
         data_answer=json.dumps(check.answer),
@@ -105,14 +110,14 @@ def _is_words(text: str) -> bool:
     return len(text) > 3 and text[0].isalpha() and text not in ("True", "False", "None", "aliased")
 
 
-def _output(output: Output) -> Element:
+def _output(output: Output, language: Language) -> Element:
     match output:
         case Text(text):
             return make("pre", "", make("samp", "", text))
         case Sentence(text):
             return make("p", "", text)
         case Notice(text):
-            return make("p", "ls-notice", make("strong", "", "Warning: "), text)
+            return make("p", "ls-notice", make("strong", "", language.say("warning") + " "), text)
         case Table():
             return make("div", "ls-table", table_element(output))
     return make("pre", "", make("samp", "", text_of(output)))

@@ -1,6 +1,7 @@
 """A worksheet as a Jupyter notebook: its prose, and the code that gives its outputs."""
 
 import ast
+import html
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,7 +18,6 @@ from labsheet.worksheet.model import Exercise, Hint, Piece, Placed, Shown, Solut
 from .sheet import Sheet
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
-_ANSWER = "Write your answer here."
 
 # Markdown that joins the cell above or opens a new one, and code.
 _MORE, _NEW, _CODE = "more", "new", "code"
@@ -38,11 +38,11 @@ def notebook(sheet: Sheet, page: Page, solutions: bool) -> bytes:
 
 
 def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str]]:
-    worksheet = sheet.worksheet
+    worksheet, say = sheet.worksheet, sheet.language.say
     for heading in find(page.main, ".ls-title h1, .ls-title p"):
         yield _MORE, ("# " if heading.tag == "h1" else "") + escaped(words_of(heading))
     if sheet.student:
-        yield _MORE, escaped(f"The version for {sheet.student}.")
+        yield _MORE, escaped(say("version-for", student=sheet.student))
     shown = [p.step for p in worksheet.pieces(solutions) if isinstance(p, Shown | Placed)]
     waiting = given_steps(sheet.results, shown)
     begun: list[Piece] = []
@@ -57,7 +57,7 @@ def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str
                     own = step.name == part.step and isinstance(part, Shown) and part.code
                     yield _CODE, own or step.source
             case Exercise() | Hint() | Solution() if begun and begun[-1] is part:
-                yield from _closing(begun.pop(), solutions)
+                yield from _closing(begun.pop(), solutions, say("write-answer"))
             case Exercise():
                 begun.append(part)
                 number = words_of(find(page.holder(part), ".ls-exercise-number")[0])
@@ -66,19 +66,22 @@ def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str
                 [exercise] = [piece for piece in begun if isinstance(piece, Exercise)]
                 begun.append(part)
                 count = [hint is part for hint in exercise.hints].index(True) + 1
-                yield _MORE, f"<details><summary>Hint {count}</summary>"
+                yield (
+                    _MORE,
+                    f"<details><summary>{html.escape(say('hint-number', number=count))}</summary>",
+                )
             case Solution():
                 begun.append(part)
-                yield _NEW, "**Solution**"
+                yield _NEW, f"**{escaped(say('solution'))}**"
 
 
-def _closing(piece: Piece, solutions: bool) -> Iterator[tuple[str, str]]:
+def _closing(piece: Piece, solutions: bool, prompt: str) -> Iterator[tuple[str, str]]:
     if isinstance(piece, Hint):
         yield _MORE, "</details>"
     elif isinstance(piece, Exercise):
         has_gap = any(isinstance(inner, Shown) and inner.gap for inner in piece.body)
         if not (solutions or has_gap):
-            yield (_CODE, f"# {_ANSWER}") if piece.wants_code else (_NEW, f"*{_ANSWER}*")
+            yield (_CODE, f"# {prompt}") if piece.wants_code else (_NEW, f"*{escaped(prompt)}*")
         yield _NEW, ""
 
 

@@ -19,12 +19,12 @@ from .sheet import Made, Sheet
 _README = """\
 {title}
 
-You need Python 3.11 or later. Open a terminal in this folder and run
+{needs}
 
     python -m pip install -r requirements.txt
     python -m jupyterlab {lab}.ipynb
 
-Keep the notebook in this folder: it reads the files beside it.
+{keep}
 """
 
 
@@ -82,7 +82,9 @@ def _pack(sheet: Sheet, starter: bytes, pictures: dict[str, str], folder: Path |
     code += [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
     files[f"{lab}.ipynb"] = starter
     files["requirements.txt"] = "".join(f"{line}\n" for line in _requirements(code)).encode()
-    files["README.txt"] = _README.format(title=sheet.course.title_of(lab), lab=lab).encode()
+    needs, keep = sheet.language.say("pack-needs", version="3.11"), sheet.language.say("pack-keep")
+    readme = _README.format(title=sheet.course.title_of(lab), lab=lab, needs=needs, keep=keep)
+    files["README.txt"] = readme.encode()
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as zipped:
         for name, data in sorted(files.items()):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
+from labsheet.course.language import Language
 from labsheet.course.layout import find_file
 from labsheet.course.release import Release
 from labsheet.course.settings import Course
@@ -31,6 +32,10 @@ class Sheet:
     student: str = ""  # Whose version it is, in a class set.
 
     @property
+    def language(self) -> Language:
+        return self.worksheet.language
+
+    @property
     def site_url(self) -> str:
         return str((self.course.quarto.get("website") or {}).get("site-url", ""))
 
@@ -52,12 +57,12 @@ class Sheet:
             match piece:
                 case Shown():
                     shown = piece if solutions or not piece.behind else replace(piece, outputs=())
-                    block = step_block(shown, self.address)
+                    block = step_block(shown, self.address, self.language)
                 case Placed():
                     picture = piece.picture if solutions or not piece.behind else None
-                    block = figure_block(picture, self.address)
+                    block = figure_block(picture, self.address, self.language)
                 case Check():
-                    block = check_block(piece, checks[id(piece)])
+                    block = check_block(piece, checks[id(piece)], self.language)
                 case _:
                     continue
             page.put(piece, block)

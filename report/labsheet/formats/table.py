@@ -9,7 +9,7 @@ from .sheet import Made, Sheet
 
 class Product(NamedTuple):
     pattern: str  # Of its file's name.
-    label: str = ""  # Of its download button.
+    label: str = ""  # The name of the words on its download button.
 
     def of(self, page: str) -> str:
         return self.pattern.format(page)
@@ -41,16 +41,16 @@ PDF = Format(
     "labsheet.formats.pdf.printer",
     "Printing",
     "PDFs",
-    (Product("{}.pdf", "Worksheet (PDF)"),),
-    (Product("{}-solutions.pdf", "Solutions (PDF)"),),
+    (Product("{}.pdf", "download-pdf"),),
+    (Product("{}-solutions.pdf", "download-solutions-pdf"),),
 )
 PACK = Format(
     "notebook",
     "labsheet.formats.pack",
     "Packing",
     "notebooks",
-    (Product("{}.ipynb", "Notebook"), Product("{}.zip", "Lab pack (zip)")),
-    (Product("{}-solutions.ipynb", "Solutions notebook"),),
+    (Product("{}.ipynb", "download-notebook"), Product("{}.zip", "download-pack")),
+    (Product("{}-solutions.ipynb", "download-solutions-notebook"),),
     needs_code=True,
 )
 
@@ -59,7 +59,7 @@ FORMATS = (WEB, PDF, PACK)
 
 
 def downloads(page: str, solutions: bool = True, code: bool = True) -> dict[str, str]:
-    """The label of each file that a lab's page can offer."""
+    """The name of the label of each file that a lab's page can offer."""
     return {
         product.of(page): product.label
         for side in ((False, True) if solutions else (False,))

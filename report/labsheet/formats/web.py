@@ -63,13 +63,14 @@ def _formula(formula: Formula, number: int) -> Element:
 def _add_toggles(sheet: Sheet, page: Page, exercise: Exercise) -> None:
     hints = list(map(page.holder, exercise.hints))
     for number, hint in enumerate(hints, 1):
-        _into_details(hint, f"Hint {number} of {len(hints)}" if len(hints) > 1 else "Hint")
+        name = "hint-of" if len(hints) > 1 else "hint"
+        _into_details(hint, sheet.language.say(name, number=number, count=len(hints)))
         if number > 1:  # Nested, so that they open one at a time even without a script.
             hints[number - 2].append(hint)
     for solution in exercise.solutions:
-        _into_details(page.holder(solution), "Solution")
+        _into_details(page.holder(solution), sheet.language.say("solution"))
     if exercise.withheld:
-        page.holder(exercise).append(make("p", "ls-withheld", sheet.release.notice))
+        page.holder(exercise).append(make("p", "ls-withheld", sheet.release.notice(sheet.language)))
 
 
 def _into_details(division: Element, label: str) -> None:
@@ -80,17 +81,17 @@ def _into_details(division: Element, label: str) -> None:
 def _add_frame(sheet: Sheet, page: Page) -> None:
     settings, root, main = sheet.course.settings, page.root, page.main
     exercises = sheet.worksheet.exercises
-    frame.dress(root, logo_address(settings.logo))
+    frame.dress(root, logo_address(settings.logo), sheet.language)
     root.head.append(make("link", rel="stylesheet", href=f"{ASSETS}/screen.css"))
     root.head.append(make("script", src=f"{ASSETS}/site.js", defer="defer"))
     if not find(root, "link[rel=icon]"):
         root.head.append(make("link", rel="icon", href="data:,"))  # Spares a failing request.
-    root.body.insert(0, make("a", "ls-skip", "Skip to the content", href=f"#{main.get('id')}"))
+    root.body.insert(0, make("a", "ls-skip", sheet.language.say("skip"), href=f"#{main.get('id')}"))
 
     bar = make("div", "ls-bar", make("labsheet-downloads"))
     if any(exercise.solutions for exercise in exercises):
         switch = {"type": "button", "role": "switch", "aria_checked": "false", "hidden": "hidden"}
-        bar.append(make("button", "ls-show-all", "Show all solutions", **switch))
+        bar.append(make("button", "ls-show-all", sheet.language.say("show-all"), **switch))
     if any(exercise.checks for exercise in exercises):
         bar.append(make("span", "ls-progress", role="status"))
     title = find(main, ".ls-title")
@@ -107,7 +108,14 @@ def _add_frame(sheet: Sheet, page: Page) -> None:
         (title[0] if title else main).insert(0, make("p", "ls-byline", byline))
     if links := frame.contents(root):  # Quarto's own table of contents is hidden on a phone.
         listing = make("ul", "", *(make("li", "", link) for link in links))
-        bar.addnext(make("details", "ls-contents", make("summary", "", "Contents"), listing))
+        bar.addnext(
+            make(
+                "details",
+                "ls-contents",
+                make("summary", "", sheet.language.say("contents")),
+                listing,
+            )
+        )
 
 
 def _search_entries(name: str, main: Element) -> list[dict[str, str]]:

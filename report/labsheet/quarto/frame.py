@@ -3,15 +3,16 @@
 from copy import deepcopy
 from html import escape
 
+from labsheet.course.language import Language
 from labsheet.system.dom import Element, find, inside, make
 
-from .project import NAVIGATION
+from .project import CONTENTS, NAVIGATION
 
 # Where the assembled site puts its list of labs.
 NAVIGATION_MARK = "<labsheet-navigation></labsheet-navigation>"
 
 
-def dress(page: Element, logo: str) -> None:
+def dress(page: Element, logo: str, language: Language) -> None:
     """Prepare the frame around the content, and mend what in it fails WCAG."""
     for item in find(page, "li.sidebar-item"):
         if NAVIGATION in item.text_content():
@@ -22,16 +23,18 @@ def dress(page: Element, logo: str) -> None:
         bar.drop_tree()
     for button in find(page, ".quarto-secondary-nav button"):
         button.attrib.pop("role", None)
-        button.set("aria-label", "All labs")
-        button.append(make("span", "ls-menu-label", "All labs"))
+        button.set("aria-label", language.say("all-labs"))
+        button.append(make("span", "ls-menu-label", language.say("all-labs")))
     for heading in find(page, "main .d-none.d-lg-block"):
         heading.classes -= {"d-none", "d-lg-block"}
     for toggle in find(page, ".quarto-color-scheme-toggle"):
-        toggle.attrib.update({"role": "button", "aria-label": "Switch between light and dark"})
+        toggle.attrib.update({"role": "button", "aria-label": language.say("light-or-dark")})
     for header in find(page, ".callout-header[data-bs-toggle]"):
         header.attrib.update({"role": "button", "tabindex": "0"})
     for sidebar in find(page, "#quarto-sidebar"):
-        sidebar.set("aria-label", "Labs")
+        sidebar.set("aria-label", language.say("labs"))
+    for title in find(page, "#toc-title"):
+        title.text = title.text.replace(CONTENTS, language.say("contents"))
     for brand in find(page, "a.navbar-brand")[: 1 if logo else 0]:
         brand.insert(0, make("img", "ls-logo", src=logo, alt=""))
 

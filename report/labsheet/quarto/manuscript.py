@@ -29,6 +29,7 @@ BLOCK = re.compile(r"Zb(\d+)bZ")
 class Manuscript:
     def __init__(self, worksheet: Worksheet) -> None:
         self.name, self.file = worksheet.name, worksheet.file
+        self.language = worksheet.language
         self.texts: list[str] = []
         # By the number in its placeholder. One that holds others has a placeholder at each end.
         self.pieces: list[Piece] = []

@@ -14,6 +14,7 @@ from labsheet.system.fingerprints import PACKAGE, bytes_state, digest, files_und
 
 # Stand-ins for the course's own words, which must stay text and so are filled in afterwards.
 SITE_TITLE = "ZsiteZ"
+CONTENTS = "ZcontentsZ"
 NAVIGATION = "ZnavigationZ"
 
 # What Quarto reads unasked, if it is there.
@@ -36,7 +37,7 @@ _DEFAULTS: dict[str, Any] = {
             "theme": {"light": ["default", "light.scss"], "dark": ["default", "dark.scss"]},
             "respect-user-color-scheme": True,
             "toc": True,
-            "toc-title": "Contents",
+            "toc-title": CONTENTS,
             "number-sections": True,
             "link-citations": True,
             "grid": {"sidebar-width": "240px", "body-width": "820px", "margin-width": "240px"},

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 from jinja2 import nodes
 
+from labsheet.course.language import Language
 from labsheet.course.layout import TEMPLATES, read_source
 from labsheet.course.sources import TemplateText
 from labsheet.errors import Place, error, suggest
@@ -27,7 +28,7 @@ _NOBODY = object()
 class Environment(jinja2.Environment):
     """Loads the page's own template, and what that includes from the course's `templates/`."""
 
-    def __init__(self, root: Path, page: TemplateText) -> None:
+    def __init__(self, root: Path, page: TemplateText, language: Language) -> None:
         super().__init__(
             "<%", "%>", "<<", ">>", "<#", "#>",
             extensions=[Tags],
@@ -38,8 +39,9 @@ class Environment(jinja2.Environment):
             loader=_Loader(root, page),
             undefined=type("Unknown", (_Unknown,), {"environment": self}),
         )  # fmt: skip
-        self.filters.update({function.__name__: function for function in wording.FILTERS})
+        self.filters.update(wording.Wording(language).filters)
         self.functions: dict[str, Any] = {f.__name__: f for f in wording.FUNCTIONS}
+        self.functions["say"] = language.say
         self.filters["round"] = self.functions["round"] = wording.rounded
         self.names: list[str] = []  # Of the results, to suggest for a misspelt one.
         self.filters["_unmarked"] = unmarked

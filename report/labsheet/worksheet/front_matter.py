@@ -2,10 +2,28 @@
 
 import re
 
+from labsheet.course.language import Language, check_tag
 from labsheet.course.settings import MISPLACED, misplaced_settings, parse_yaml
-from labsheet.errors import CourseError, Place, Problem, stop_on
+from labsheet.course.sources import TemplateText
+from labsheet.errors import CourseError, Place, Problem, error, stop_on
 
 from .model import Piece, Prose, Value, Words
+
+_FRONT = re.compile(r"(?:\s|<#(?:(?!#>).)*#>)*---[ \t]*\n(?!\s*\n).*?^---", re.M | re.S)
+_LANG = re.compile(r"""^(?:lang|format:\s+html:\n(?: .*\n)*? +lang): *["']?([^"'\s#]*)""", re.M)
+
+
+def page_language(template: TemplateText, course: Language) -> Language:
+    """A page's own `lang:`, or else the course's. It is needed before the template is filled."""
+    front = _FRONT.match(template.text)
+    if not (found := front and _LANG.search(front[0])):
+        return course
+    try:
+        own = Language(check_tag(found[1]))
+    except ValueError as fault:
+        line = template.text.count("\n", 0, found.end()) + 1
+        raise error(str(fault), *template.place(line)) from None
+    return Language(own.tag, course.own) if own.code == course.code else own
 
 
 def split_front(body: tuple[Piece, ...]) -> tuple[Prose, list[str], tuple[Piece, ...]]:

@@ -4,9 +4,8 @@ import ast
 import re
 from contextlib import suppress
 
+from labsheet.course.language import Language
 from labsheet.errors import Place, error
-
-PROMPT = "...  # Write your code here."
 
 _EDGE = re.compile(r"(\s*)#+\s*(BEGIN|END)[ _]+SOLUTION\b(\s+NO PROMPT)?", re.I)
 _TRAILING = re.compile(r"(?<=\S)\s*#+\s*SOLUTION(\s+NO PROMPT)?\s*$")
@@ -22,8 +21,9 @@ def filled(source: str) -> str:
     return "\n".join(_TRAILING.sub("", line) for line in lines)
 
 
-def with_gaps(source: str, place: Place) -> str:
+def with_gaps(source: str, place: Place, language: Language) -> str:
     """The step as students get it."""
+    gap = "...  # " + language.say("write-code")
     lines: list[str | None] = [*source.split("\n")]
     begun = None
     for number, line in enumerate(source.split("\n")):
@@ -32,7 +32,7 @@ def with_gaps(source: str, place: Place) -> str:
                 other = "BEGIN" if begun is None else "END"
                 raise error(f"There is no `### {other} SOLUTION` above this.", *place.below(number))
             begun = number if begun is None else None
-            lines[number] = None if begun is None or edge[3] else edge[1] + PROMPT
+            lines[number] = None if begun is None or edge[3] else edge[1] + gap
         elif begun is not None:
             lines[number] = None
         elif marker := _TRAILING.search(line):
@@ -43,7 +43,7 @@ def with_gaps(source: str, place: Place) -> str:
             lines[first : last + 1] = [prompt, *[None] * (last - first)]
     if begun is not None:
         raise error("There is no `### END SOLUTION` below this.", *place.below(begun))
-    return "\n".join(line for line in lines if line is not None).strip("\n") or PROMPT
+    return "\n".join(line for line in lines if line is not None).strip("\n") or gap
 
 
 def _statement_at(source: str, number: int) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from labsheet.course.language import ENGLISH, Language
 from labsheet.errors import Place
 from labsheet.lab.results import Figure, Output
 
@@ -129,6 +130,7 @@ class Worksheet:
     heading: tuple[tuple[str, str], ...]  # The title and subtitle, unless `front` has them.
     front: Prose  # The YAML that the author gives Quarto.
     body: tuple[Piece, ...]
+    language: Language = ENGLISH
 
     def __hash__(self) -> int:
         return hash((self.name, len(self.body)))  # Not every figure's bytes.

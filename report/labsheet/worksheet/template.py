@@ -9,6 +9,7 @@ from pathlib import Path
 from jinja2 import TemplateError
 from jinja2.runtime import Macro
 
+from labsheet.course.language import ENGLISH, Language
 from labsheet.course.layout import TEMPLATES
 from labsheet.course.sources import Sources
 from labsheet.errors import CourseError, Place, Problem, stop_on
@@ -17,7 +18,7 @@ from labsheet.lab.values import Record
 
 from .compiler import Environment
 from .flow import flow_problems
-from .front_matter import split_front
+from .front_matter import page_language, split_front
 from .lint import Passage, foreign_syntax, marker_problems, typed_results
 from .model import Worksheet
 from .writer import Writer
@@ -32,11 +33,14 @@ class Filled:
 
 
 class Template:
-    def __init__(self, root: Path, sources: Sources, heading: Mapping[str, str]) -> None:
+    def __init__(
+        self, root: Path, sources: Sources, heading: Mapping[str, str], language: Language = ENGLISH
+    ) -> None:
         """`heading` is the title block that the page gets unless its front matter has one."""
         self._name, self._heading, self._file = sources.name, heading, sources.template.file
-        self._environment = environment = Environment(root, sources.template)
-        environment.tags.writer = Writer(Results("", Record(), ()), environment.tape)
+        self._language = language = page_language(sources.template, language)
+        self._environment = environment = Environment(root, sources.template, language)
+        environment.tags.writer = Writer(Results("", Record(), ()), environment.tape, language)
         own = ["macros.jinja"] if (root / MACROS).is_file() else []
         for name in ("labsheet/macros.jinja", *own):
             try:
@@ -54,7 +58,7 @@ class Template:
     def fill(self, results: Results) -> Filled:
         """Stops on all that is wrong with the worksheet."""
         environment = self._environment
-        writer = environment.tags.writer = Writer(results, environment.tape)
+        writer = environment.tags.writer = Writer(results, environment.tape, self._language)
         environment.names = list(results.values)
         values = {name: environment.usable(name, value) for name, value in results.values.items()}
         try:
@@ -66,7 +70,8 @@ class Template:
         front, keys, body = split_front(environment.tape.pieces(text, Place(self._file)))
         stop_on([*writer.problems, *flow_problems(results, writer), *self._slips()])
         heading = tuple(pair for pair in self._heading.items() if pair[1] and pair[0] not in keys)
-        return Filled(Worksheet(self._name, self._file, heading, front, body), tuple(writer.notes))
+        worksheet = Worksheet(self._name, self._file, heading, front, body, self._language)
+        return Filled(worksheet, tuple(writer.notes))
 
     def typed_results(self, values: Record) -> list[Problem]:
         return list(typed_results(self._passages(), values))

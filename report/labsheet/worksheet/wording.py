@@ -1,17 +1,18 @@
-"""The filters that put numbers and names into words."""
+"""The filters that put numbers and names into words, in the course's language."""
 
+import datetime
 import math
-from collections.abc import Iterable, Sized
-from datetime import date
+import re
+from collections.abc import Callable, Iterable, Sized
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
 from jinja2 import Undefined
 
-_WORDS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen twenty"
-)
+from labsheet.course.language import ENGLISH, Language
+
+# The nouns whose plural only adds an s. For others, the template gives both forms.
+_TAKES_S = {"en": r".*", "fr": r"\S*(?<!au|eu|al|ou)(?<![sxz])", "es": r"\S*[aeiouáéó]"}
 
 
 class Phrase(str):
@@ -46,92 +47,143 @@ def rounded(value: float, decimals: int = 0, method: str = "common") -> float:
     return result
 
 
-def plain(value: Any) -> str:
-    """A value printed with no format."""
-    if isinstance(value, str | Undefined):
-        return str(value)
-    if isinstance(value, bool | date):
-        return str(value)
-    if isinstance(value, Rounded):
-        return number(value, value.decimals)
-    if isinstance(value, int | float):
-        if _decimal(value) == round(value) and abs(value) < 1e15:
-            return number(value, 0) if abs(value) > 9999 else _signed(str(round(value)))
-        text = significant(value, 4)
-        exact = Decimal(f"{value:.4g}") == _decimal(value)
-        return text.rstrip("0") if exact and "×" not in text else text
-    if isinstance(value, Iterable):
-        raise TypeError("This is several values. Pick one, or join them with `| listing`.")
-    raise TypeError(f"This value is {value}, which cannot be printed.")
+class Wording:
+    """Its public methods but `plain` are filters."""
 
+    def __init__(self, language: Language = ENGLISH) -> None:
+        self._language = language
 
-def number(value: float, decimals: int = 0) -> str:
-    return _fixed(_decimal(value), decimals)
+    @property
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        names = "number percent significant pvalue date words plural counted listing compare"
+        return {name: getattr(self, name) for name in names.split()} | {
+            "code": code,
+            "reveal": reveal,
+        }
 
+    def plain(self, value: Any) -> str:
+        """A value printed with no format."""
+        if isinstance(value, str | Undefined | bool):
+            return str(value)
+        if isinstance(value, datetime.date):
+            day = self._language.day(value, self._language.say("date-pattern"))
+            return f"{day} {value.timetz()}" if isinstance(value, datetime.datetime) else day
+        if isinstance(value, Rounded):
+            return self.number(value, value.decimals)
+        if isinstance(value, int | float):
+            if _decimal(value) == round(value) and abs(value) < 1e15:
+                ungrouped = str(round(value)).replace("-", "−")  # It may be a year.
+                return self.number(value) if abs(value) > 9999 else ungrouped
+            text = self.significant(value, 4)
+            exact = Decimal(f"{value:.4g}") == _decimal(value)
+            return text.rstrip("0") if exact and "×" not in text else text
+        if isinstance(value, Iterable):
+            raise TypeError("This is several values. Pick one, or join them with `| listing`.")
+        raise TypeError(f"This value is {value}, which cannot be printed.")
 
-def percent(value: float, decimals: int = 1) -> str:
-    return _fixed(_decimal(value) * 100, decimals) + "%"
+    def number(self, value: float, decimals: int = 0) -> str:
+        return self._fixed(_decimal(value), decimals)
 
+    def percent(self, value: float, decimals: int = 1) -> str:
+        share = _to_decimals(_decimal(value), decimals + 2)
+        return self._language.number(share, max(decimals, 0), percent=True)
 
-def significant(value: float, digits: int = 3) -> str:
-    short = Context(digits, ROUND_HALF_UP).plus(_decimal(value))
-    power = short.adjusted() if short else 0
-    if -5 < power < 15:
-        decimals = digits - 1 - power
-        return _fixed(short, decimals) if decimals > 0 else number(value)
-    raised = str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
-    return f"{_fixed(short.scaleb(-power), digits - 1)}\xa0×\xa010{raised}"
+    def significant(self, value: float, digits: int = 3) -> str:
+        short = Context(digits, ROUND_HALF_UP).plus(_decimal(value))
+        power = short.adjusted() if short else 0
+        if -5 < power < 15:
+            decimals = digits - 1 - power
+            return self._fixed(short, decimals) if decimals > 0 else self.number(value)
+        raised = str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+        return f"{self._fixed(short.scaleb(-power), digits - 1)}\xa0×\xa010{raised}"
 
+    def pvalue(self, value: float) -> str:
+        if _decimal(value) < Decimal("0.001"):
+            return f"< {self.number(0.001, 3)}"
+        # "p = 0.050" would hide which side of a customary level the value is on.
+        levels = (0.1, 0.05, 0.01)
+        digits = next((d for d in range(2, 7) if float(f"{value:.{d}g}") not in levels), 2)
+        return f"= {self.significant(value, digits)}"
 
-def pvalue(value: float) -> str:
-    if _decimal(value) < Decimal("0.001"):
-        return "< 0.001"
-    # "p = 0.050" would hide which side of a customary level the value is on.
-    digits = next((d for d in range(2, 7) if float(f"{value:.{d}g}") not in (0.1, 0.05, 0.01)), 2)
-    return f"= {significant(value, digits)}"
+    def date(self, value: Any, pattern: str = "long") -> str:
+        if not isinstance(value, datetime.date):
+            raise TypeError(f"A date is needed here, and this is `{str(value)[:60]}`.")
+        return self._language.day(value, pattern)
 
+    def words(self, value: float) -> str:
+        if _decimal(value) != round(value):
+            raise ValueError(f"`words` needs a whole number, and this is {value}.")
+        names = (
+            []
+            if "numbers" in self._language.untranslated
+            else self._language.say("numbers").split()
+        )
+        return names[round(value)] if 0 <= value < len(names) else self.number(value)
 
-def words(value: float) -> str:
-    if _decimal(value) != round(value):
-        raise ValueError(f"`words` needs a whole number, and this is {value}.")
-    return _WORDS.split()[round(value)] if 0 <= value <= 20 else number(value)
+    def plural(self, count: float | Sized, one: str, many: str | None = None) -> str:
+        if many is None and not re.fullmatch(_TAKES_S.get(self._language.code, ""), str(one), re.S):
+            raise ValueError(f'Give the plural of “{one}” as well, as in ("{one}", "…").')
+        if self._language.is_singular(_count(count)):
+            return one
+        return f"{one}s" if many is None else many
 
+    def counted(
+        self,
+        count: int | Sized,
+        one: str,
+        many: str | None = None,
+        none: str = "",
+        single: str = "",
+    ) -> str:
+        """`none` and `single` stand for 0 and 1, which may follow the gender of the noun."""
+        total = _count(count)
+        said = self.words(total)
+        if total in (0, 1):
+            name, own = ("counted-one", single) if total else ("counted-none", none)
+            said = own or (
+                said if name in self._language.untranslated else self._language.say(name)
+            )
+        return f"{said} {self.plural(total, one, many)}"
 
-def plural(count: float | Sized, one: str, many: str | None = None) -> str:
-    return one if _count(count) == 1 else f"{one}s" if many is None else many
+    def listing(
+        self, items: Iterable[Any], last: str | None = None, empty: str | None = None
+    ) -> Phrase:
+        items = [items] if isinstance(items, str) else list(items)
+        if not items:
+            return Phrase.of(
+                [(self._language.say("empty-list") if empty is None else empty, False)]
+            )
+        joints = self._language.listing(["\0"] * len(items)).split("\0")
+        if last is not None and len(items) > 1:
+            joints[-2] = f" {last} "
+        parts = [(joints[0], False)]
+        for item, joint in zip(items, joints[1:], strict=True):
+            parts += item.parts if isinstance(item, Phrase) else [(self.plain(item), False)]
+            parts.append((joint, False))
+        return Phrase.of(part for part in parts if part != ("", False))
 
+    def compare(
+        self,
+        value: float,
+        other: float,
+        above: str | None = None,
+        below: str | None = None,
+        equal: str | None = None,
+    ) -> str:
+        if math.isclose(_decimal(value), _decimal(other), rel_tol=1e-9):
+            own, name = equal, "same"
+        else:
+            own, name = (above, "higher") if value > other else (below, "lower")
+        return self._language.say(name) if own is None else own
 
-def counted(count: int | Sized, one: str, many: str | None = None) -> str:
-    total = _count(count)
-    return f"{words(total) if total else 'no'} {plural(total, one, many)}"
+    def _fixed(self, value: Decimal, decimals: int) -> str:
+        return self._language.number(_to_decimals(value, decimals), max(decimals, 0))
 
 
 def code(value: Any) -> Phrase | list[Phrase]:
     if isinstance(value, Iterable) and not isinstance(value, str):
         return [Phrase.of([(str(item), True)]) for item in value]
     return Phrase.of([(str(value), True)])
-
-
-def listing(items: Iterable[Any], last: str = "and", empty: str = "none") -> Phrase:
-    items = [items] if isinstance(items, str) else list(items)
-    parts: list[tuple[str, bool]] = []
-    for position, item in enumerate(items):
-        if position:
-            parts.append((f" {last} " if position == len(items) - 1 else ", ", False))
-        parts += item.parts if isinstance(item, Phrase) else [(plain(item), False)]
-    return Phrase.of(parts or [(empty, False)])
-
-
-def compare(
-    value: float,
-    other: float,
-    above: str = "higher than",
-    below: str = "lower than",
-    equal: str = "the same as",
-) -> str:
-    if math.isclose(_decimal(value), _decimal(other), rel_tol=1e-9):
-        return equal
-    return above if value > other else below
 
 
 def reveal(value: Any) -> Any:
@@ -156,25 +208,4 @@ def _to_decimals(value: Decimal, decimals: int, way: str = ROUND_HALF_UP) -> Dec
     return value.quantize(Decimal(1).scaleb(-decimals), way, Context(400))
 
 
-def _fixed(value: Decimal, decimals: int) -> str:
-    return _signed(f"{_to_decimals(value, decimals):z,f}")
-
-
-def _signed(text: str) -> str:
-    return text.replace("-", "−")
-
-
-FILTERS = (
-    number,
-    percent,
-    significant,
-    pvalue,
-    words,
-    plural,
-    counted,
-    code,
-    listing,
-    compare,
-    reveal,
-)
 FUNCTIONS = (min, max, abs, len, sum, zip, math.exp)

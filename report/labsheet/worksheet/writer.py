@@ -10,6 +10,7 @@ from typing import Any
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from labsheet.course.language import Language
 from labsheet.errors import Place, Problem, error, suggest
 from labsheet.lab.results import Figure, Output, Results, Step
 
@@ -27,7 +28,7 @@ from .model import (
     pieces_in,
 )
 from .tape import Tape
-from .wording import Phrase, plain
+from .wording import Phrase, Wording
 
 Body = Callable[[], str]
 
@@ -52,7 +53,8 @@ class _Question:
 
 
 class Writer:
-    def __init__(self, results: Results, tape: Tape) -> None:
+    def __init__(self, results: Results, tape: Tape, language: Language) -> None:
+        self._language, self._wording = language, Wording(language)
         self.shown: list[Use] = []
         self.printed: list[Use] = []
         self.problems: list[Problem] = []
@@ -69,7 +71,7 @@ class Writer:
         self.label(place, results, source, value)
         if isinstance(value, Markup):
             return Markup(self._tape.placed(str(value), place))
-        parts = value.parts if isinstance(value, Phrase) else [(plain(value), False)]
+        parts = value.parts if isinstance(value, Phrase) else [(self._wording.plain(value), False)]
         if self._question and self._question.in_solution and results:
             self._question.printed.setdefault(source, "".join(text for text, _ in parts))
         marks = (
@@ -102,7 +104,9 @@ class Writer:
             )
 
         def with_gap() -> Markup:
-            given = Shown(name, gaps.with_gaps(step.source, place), (), place, gap=True)
+            given = Shown(
+                name, gaps.with_gaps(step.source, place, self._language), (), place, gap=True
+            )
             return (self._tape.mark(given) if code else Markup()) + self._solve(place, whole)
 
         if builds_on or gaps.has_gap(step.source):
@@ -174,12 +178,13 @@ class Writer:
         self,
         place: Place,
         answer: Any,
-        prompt: str = "Your answer",
+        prompt: str | None = None,
         tolerance: float | None = None,
         choices: Iterable[Any] = (),
     ) -> Markup:
         self._asking(place, "check")
-        options, text = tuple(map(plain, choices)), plain(answer)
+        prompt = self._language.say("your-answer") if prompt is None else prompt
+        options, text = tuple(map(self._wording.plain, choices)), self._wording.plain(answer)
         if options and options.count(text) != 1:
             raise error(f"The answer `{text}` must be exactly one of {list(options)}.", *place)
         if not options and (isinstance(answer, bool) or not isinstance(answer, int | float)):
@@ -250,7 +255,9 @@ class Writer:
 
     def _plain(self, text: Any) -> str:
         return " ".join(
-            (self._tape.text(text) if isinstance(text, Markup) else plain(text)).split()
+            (
+                self._tape.text(text) if isinstance(text, Markup) else self._wording.plain(text)
+            ).split()
         )
 
 

@@ -8,6 +8,7 @@ import tzlocal
 
 from labsheet.commands.add.command import add_lab
 from labsheet.commands.new.command import new_course
+from labsheet.course.language import ENGLISH
 from labsheet.course.release import schedule
 from labsheet.course.settings import load_course
 
@@ -82,7 +83,7 @@ def test_the_next_change_is_the_first_of_any_kind(tmp_path):
     labs = "a: {solutions: 2027-04-01 9:30}, b: {release: 2027-03-20}, c: {release: 2020-01-01}"
     plan = at(tmp_path, f"time-zone: UTC, labs: {{{labs}}}")
     assert plan.next_change == datetime.fromisoformat("2027-03-20 00:00Z")
-    assert plan.releases["a"].notice == "Solutions open on 1 April 2027 at 09:30 UTC."
+    assert plan.releases["a"].notice(ENGLISH) == "Solutions open on 1 April 2027 at 09:30 UTC."
 
 
 def test_a_new_course_has_its_zone_and_only_the_three_labs_open(tmp_path, machine):

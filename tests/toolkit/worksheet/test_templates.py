@@ -10,8 +10,8 @@ from labsheet.course.release import HIDDEN, OPEN
 from labsheet.course.settings import load_course
 from labsheet.errors import CourseError
 from labsheet.quarto.manuscript import Manuscript
-from labsheet.worksheet import wording
 from labsheet.worksheet.model import Exercise, Prose
+from labsheet.worksheet.wording import Wording
 
 SCRIPT = """\
 # %% facts
@@ -105,7 +105,7 @@ def test_formats_and_wording(fill, expression, expected):
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.floats(-1e9, 1e9), st.integers(0, 2))
 def test_a_formatted_number_is_the_nearest_one(value, decimals):
-    shown = float(wording.number(value, decimals).replace(",", "").replace("−", "-"))
+    shown = float(Wording().number(value, decimals).replace(",", "").replace("−", "-"))
     assert abs(shown - value) <= 0.5 * 10**-decimals + 1e-11 * abs(value)
 
 

@@ -31,8 +31,13 @@ def paper(sheet: Sheet, page: Page, solutions: bool) -> Paper:
     for exercise in sheet.worksheet.exercises:
         head = page.holder(exercise)[0]
         head.set("data-label", words_of(head))  # Its bookmark.
+        for hint in exercise.hints:
+            for opening in page.holder(hint).xpath("*[1][self::p]"):
+                opening.set("data-label", sheet.language.say("hint"))
         for solution in exercise.solutions if solutions else ():
-            page.holder(solution).insert(0, make("p", "ls-solution-head", "Solution"))
+            page.holder(solution).insert(
+                0, make("p", "ls-solution-head", sheet.language.say("solution"))
+            )
     if not solutions:
         _for_students(sheet, page)
     for unprinted in find(main, ".ls-check, script, style, .ls-unprinted"):
@@ -49,7 +54,13 @@ def paper(sheet: Sheet, page: Page, solutions: bool) -> Paper:
     for listing in find(main, "dl, dt, dd"):  # WeasyPrint tags these in a way that PDF/UA forbids.
         listing.classes.add(f"ls-{listing.tag}")
         listing.tag = "div"
-    head = make("head", "", make("title", "", f"{title}: solutions" if solutions else title))
+    head = make(
+        "head",
+        "",
+        make(
+            "title", "", sheet.language.say("title-solutions", title=title) if solutions else title
+        ),
+    )
     if settings.lecturer:
         head.append(make("meta", name="author", content=settings.lecturer))
     main.tail = None
@@ -59,7 +70,7 @@ def paper(sheet: Sheet, page: Page, solutions: bool) -> Paper:
 
 def _for_students(sheet: Sheet, page: Page) -> None:
     """Room to answer in place of each solution, and the hints where they are not seen by chance."""
-    back = make("section", "ls-hints", make("h2", "", "Hints"), id="ls-hints")
+    back = make("section", "ls-hints", make("h2", "", sheet.language.say("hints")), id="ls-hints")
     for exercise in sheet.worksheet.exercises:
         holder = page.holder(exercise)
         if hints := list(map(page.holder, exercise.hints)):
@@ -67,7 +78,7 @@ def _for_students(sheet: Sheet, page: Page) -> None:
             label = make("p", "ls-hints-for", words_of(holder[0][0]), id=name)
             back.append(make("div", "ls-hint-group", label, *hints))
             # With a page number, WeasyPrint would lay out each such page three times.
-            text = "Hints at the end" if len(hints) > 1 else "Hint at the end"
+            text = sheet.language.say("hints-at-end" if len(hints) > 1 else "hint-at-end")
             holder[0].append(make("a", "ls-to-hints", text, href=f"#{name}"))
         rules = [make("div") for _ in range(exercise.lines)]
         holder.append(make("div", "ls-room", *rules))
@@ -83,8 +94,13 @@ def _add_front(sheet: Sheet, page: Page, solutions: bool) -> None:
     byline = " · ".join(filter(None, [settings.title, settings.code, settings.lecturer]))
     header.insert(0, make("p", "ls-byline", byline))
     if settings.logo:
-        header.insert(0, make("img", "ls-logo", src=logo_address(settings.logo), alt="Course logo"))
-    edition = " · ".join(filter(None, ["Solutions" if solutions else "", sheet.student]))
+        header.insert(
+            0,
+            make("img", "ls-logo", src=logo_address(settings.logo), alt=sheet.language.say("logo")),
+        )
+    edition = " · ".join(
+        filter(None, [sheet.language.say("solutions") if solutions else "", sheet.student])
+    )
     if edition:
         header.append(make("p", "ls-edition", edition))
     if len(entries := frame.contents(page.root)) > 2:
