@@ -50,9 +50,9 @@ def labsheet(
     """Turn an analysis into course handouts that cannot disagree with it.
 
     \b
-    From a spreadsheet to a published site:
+    From the notebooks you have to a published site:
       labsheet new my-course && cd my-course
-      labsheet add loans --data loans.xlsx --response default
+      labsheet import ../week1.ipynb ../week2.qmd
       labsheet preview
       labsheet publish
     """
@@ -154,6 +154,30 @@ def new(
     from labsheet.commands.new.command import new_course
 
     _say(new_course(folder, empty))
+
+
+@app.command("import")
+def import_(
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Notebooks, .qmd files or `# %%` scripts.")
+    ],
+    name: Annotated[
+        str | None, Option(help="Names the lab and its address; by default, the file does.")
+    ] = None,
+) -> None:
+    """Bring in the labs that you already have, with their data and pictures.
+
+    Each stays one file, which you go on editing and running in your usual tool. The report says
+    what was taken for a solution, and what is left to do.
+
+    \b
+    Examples:
+      labsheet import ~/teaching/week*.ipynb
+      labsheet import "Lab 3 (final).qmd" --name anova
+    """
+    from labsheet.commands.import_labs.command import import_labs
+
+    _say(import_labs(find_course(Path.cwd()), files, name))
 
 
 @app.command()

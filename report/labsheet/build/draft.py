@@ -69,6 +69,7 @@ def write_draft(course: Course, page: str, run: Run, release: Release) -> Draft:
     states = {name: path_state(course.root / name) for name in sources.files} | states
     template = template_of(course, sources)
     filled = template.fill(run.results)
+    stop_on(() if release.all_open else template.open_answers(titled=True))
     whole = filled.worksheet
     names = [exercise.name for exercise in whole.exercises]
     early = course.settings.labs[page].open if page in course.settings.labs else ()
@@ -83,4 +84,6 @@ def write_draft(course: Course, page: str, run: Run, release: Release) -> Draft:
     inputs = {name: states.get(name) or path_state(course.root / name) for name in used}
     typed = template.typed_results(run.results.values) if run.results.steps else []
     public = released(whole, release)
-    return Draft(course, page, run, release, whole, public, [*filled.notes, *typed], inputs)
+    return Draft(
+        course, page, run, release, whole, public, [*sources.notes, *filled.notes, *typed], inputs
+    )

@@ -6,6 +6,7 @@ from labsheet.errors import error, suggest
 
 SETTINGS = "_quarto.yml"
 SCRIPTS = "analysis/labs"
+LABS = "labs"  # Where an imported lab gets a folder of its own.
 TEMPLATES = "templates"
 SITE = "_site"
 INSTRUCTOR = "_instructor"

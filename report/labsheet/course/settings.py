@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from difflib import get_close_matches
 from pathlib import Path
+from posixpath import normpath
 from typing import Annotated, Any, Literal
 
 import pydantic
@@ -34,6 +35,13 @@ def _colour(value: object) -> object:
     if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", str(value)):
         raise ValueError('Give the colour in hexadecimal and in quotes, such as "#1f4e79"')
     return value
+
+
+def _within_course(name: str) -> str:
+    name = normpath(name.replace("\\", "/"))
+    if name.startswith(("/", "..")) or name == "." or ":" in name:
+        raise ValueError("Name a file within the course folder; `labsheet import` copies one in")
+    return name
 
 
 Name = Annotated[str, AfterValidator(check_name)]
@@ -69,6 +77,7 @@ class SheetSettings(_Section):
 
 
 class LabSettings(SheetSettings):
+    file: Annotated[str, AfterValidator(_within_course)] = ""  # Of a lab that is one file.
     summary: str = ""
     parameters: dict[str, JsonValue] = {}
     time_limit: Annotated[float, Field(gt=0)] | None = None

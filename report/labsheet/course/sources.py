@@ -1,11 +1,15 @@
 """The door: whatever files a lab is written in, it comes in as steps and a template."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from posixpath import dirname
 
-from labsheet.errors import Place
+from labsheet.errors import Place, Problem
 
 from .layout import read_source, script_file, template_file
+from .onefile.lab import read_one_file
+from .outline.code import with_our_markers
+from .outline.nodes import lines_of, text_of
 from .script import Source, split_script, with_parameters
 from .settings import Course
 
@@ -31,6 +35,7 @@ class Sources:
     folder: str  # Where the code runs, within the course. Its prose names files from there too.
     steps: tuple[Source, ...]
     template: TemplateText
+    notes: tuple[Problem, ...] = ()  # What could not be shown as it was written.
 
 
 def read_page(course: Course, name: str) -> Sources:
@@ -43,8 +48,25 @@ def read_page(course: Course, name: str) -> Sources:
 
 
 def read_lab(course: Course, name: str) -> Sources:
+    if course.settings.labs[name].file:
+        return _from_one_file(course, name)
     script, template = script_file(name), template_file(name)
-    steps = split_script(read_source(course.root, script), script)
+    steps = list(map(_with_our_markers, split_script(read_source(course.root, script), script)))
     steps = with_parameters(steps, course.settings.labs[name].parameters, script)
     text = TemplateText(template, read_source(course.root, template))
     return Sources(name, (script, template), "", tuple(steps), text)
+
+
+def _with_our_markers(step: Source) -> Source:
+    lines = with_our_markers(lines_of(step.text, step.place))
+    return replace(step, place=lines[0].place, text=text_of(lines).rstrip())
+
+
+def _from_one_file(course: Course, name: str) -> Sources:
+    settings = course.settings.labs[name]
+    lab = read_one_file(course, settings.file, settings.title)
+    steps = with_parameters(lab.steps, settings.parameters, settings.file)
+    places = tuple(line.place for line in lab.template)
+    text = TemplateText(settings.file, text_of(lab.template), places)
+    folder = dirname(settings.file)
+    return Sources(name, tuple(lab.files), folder, tuple(steps), text, tuple(lab.notes))

@@ -39,6 +39,13 @@ def renumber(page: Element) -> None:
                 part.text = part.text and re.sub(r"\d+$", numbers[link.get("href")], part.text)
 
 
+def relabel(page: Element, name: str, label: str) -> None:
+    for number in find(page.get_element_by_id(name), ".ls-exercise-number")[:1]:
+        number.text = label
+    for link in find(page, f"a.quarto-xref[href='#{name}']"):
+        link.text, link[:] = label, []
+
+
 def _set_off_label(caption: Element, number: str) -> None:
     before, _, after = caption.text.partition(number)
     label = make("span", "ls-label", f"{before.strip()}\xa0{number}")

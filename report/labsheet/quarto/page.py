@@ -31,6 +31,9 @@ class Page:
         numbering.renumber(root)
         numbering.place_footnotes(root)
         stop_on(faults.in_prose(manuscript, root))
+        for exercise in manuscript.pieces:
+            if isinstance(exercise, Exercise) and exercise.label:
+                numbering.relabel(root, f"exr-{exercise.name}", exercise.label)
         self.as_typeset = copy.deepcopy(self.main)  # Before any value or format has changed it.
         self._typed = {span: tex for span, tex, _ in markup.formulas(root)}
         self._holders: dict[int, Element] = {}

@@ -11,6 +11,7 @@ from jinja2 import nodes
 
 from labsheet.course.language import Language
 from labsheet.course.layout import TEMPLATES, read_source
+from labsheet.course.outline.nodes import Line
 from labsheet.course.sources import TemplateText
 from labsheet.errors import Place, error, suggest
 from labsheet.lab.values import Omitted, Record
@@ -46,6 +47,7 @@ class Environment(jinja2.Environment):
         self.names: list[str] = []  # Of the results, to suggest for a misspelt one.
         self.filters["_unmarked"] = unmarked
         self.passages: dict[str, list[Passage]] = {}  # The text between the tags of each file used.
+        self.lines: dict[str, list[Line]] = {}  # And all of it.
         self.tape, self._page = Tape(), page
         self.tags.place = self.place
 
@@ -110,6 +112,8 @@ class _Loader(jinja2.BaseLoader):
         try:
             tree = environment.parse(source, name, file)
             if not file.startswith("labsheet/"):
+                lines = enumerate(source.split("\n"), 1)
+                environment.lines[file] = [Line(text, place(number)) for number, text in lines]
                 texts = tree.find_all(nodes.TemplateData)
                 environment.passages[file] = [Passage(t.data, t.lineno, place) for t in texts]
             tags, functions = environment.tags, environment.functions

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any
 
+from labsheet.course import answers
+from labsheet.course.outline import outline
+from labsheet.course.outline.nodes import Box, Cell, Line
 from labsheet.errors import Place, Problem
 from labsheet.lab.values import Record
 
@@ -13,10 +15,7 @@ _CODE = re.compile(r"^(`{3,}|~{3,}).*?^\1|`[^`\n]*`", re.M | re.S)
 
 # Other tools' ways to mark a solution, and near misses of ours. Each would be printed openly.
 _STRAY_TAG = re.compile(r"(?:\{%|\{\{<?|<\s+%|<(?![%#])|(?<!<)%|\[%)-?\s*/?([A-Za-z]+)\s*-?[%>}]")
-_DIVISION = re.compile(r"^[ \t]*:{3,}(.+)|<(?:div|details)\b([^>]*)>", re.M)
-_FOLDED = re.compile(
-    r"^[ \t]*:{3,}.*callout.*\s+#+ +(?:.*\n)|^[ \t]*:{3,}.*callout.*title=.*|<summary>.*", re.M
-)
+_REMEDY = "Write <% solution %> … <% endsolution %> inside an exercise."
 
 # Jinja's usual delimiters and Quarto's running code. Here, each would be printed as typed.
 _BRACES = re.compile(r"\{\{ +[A-Za-z_][\w.]*(?: *[|\[][^{}\n]*)? +\}\}|\{%-? +[a-z]+\b.*?%\}")
@@ -45,23 +44,26 @@ class Passage:
         return self.place_of_line(self.line + found.string.count("\n", 0, found.start()))
 
 
-def marker_problems(passages: list[Passage]) -> Iterator[Problem]:
-    remedy = "Write <% solution %> … <% endsolution %> inside an exercise."
+def stray_tags(passages: list[Passage]) -> Iterator[Problem]:
     for passage, text in _prose(passages):
         for found in _STRAY_TAG.finditer(text):
-            if _like_solution(found[1].removeprefix("end")):
-                yield Problem(passage.place(found), f"`{found[0]}` would hide nothing. {remedy}")
-        for found in _DIVISION.finditer(text):
-            marks = re.sub(
-                r'#[\w-]*|title="[^"]*\s[^"]*"', lambda m: m[0][:5], found[1] or found[2]
-            )
-            if "#sol-" in marks or any(map(_like_solution, re.findall("[A-Za-z]+", marks))):
-                message = f"`{found[0].strip()}` would hide nothing. {remedy}"
-                yield Problem(passage.place(found), message)
-        for found in _FOLDED.finditer(text):
-            if _titles_a_solution(found[0]):
-                message = f"A box titled as a solution would hide nothing. {remedy}"
-                yield Problem(passage.place(found), message)
+            if answers.is_answer_word(found[1].removeprefix("end")):
+                yield Problem(passage.place(found), f"`{found[0]}` would hide nothing. {_REMEDY}")
+
+
+def open_answers(lines: list[Line], titled: bool) -> Iterator[Problem]:
+    """What is marked as an answer and is in no solution: by a box, or by no more than a title."""
+    waiting = outline([Cell("markdown", lines)])
+    while waiting:
+        if not isinstance(box := waiting.pop(0), Box):
+            continue
+        marked = box.role == "answer" or (box.role == "private" and box.by_line)
+        if not marked:
+            waiting[:0] = box.children
+        elif not box.own and box.titled == titled:
+            marker = box.marker[:1].upper() + box.marker[1:]
+            otherwise = " If this is no answer, word it otherwise." * titled
+            yield Problem(box.place, f"{marker} would hide nothing. {_REMEDY}{otherwise}")
 
 
 def foreign_syntax(passages: list[Passage]) -> Iterator[Problem]:
@@ -79,14 +81,6 @@ def foreign_syntax(passages: list[Passage]) -> Iterator[Problem]:
                     f"{running[0]} would not run. Put the code in the lab's script, and use "
                     '<% step "name" %> or << value >>. To show code only, leave out the braces.',
                 )
-
-
-def _titles_a_solution(box: str) -> bool:
-    """A box that folds may be titled "Solution 2" or "Show the solution"."""
-    title = re.split(r"title=|\s#+ |<summary>", box)[-1]
-    if "collapse" in box or "<summary>" in box:
-        return bool(re.match(r"\W*((show|see|view|reveal|click)\b.*)?\bsolutions?\b", title, re.I))
-    return bool(re.fullmatch(r"\W*solutions?\W*", title, re.I))
 
 
 def typed_results(passages: list[Passage], values: Record) -> Iterator[Problem]:
@@ -131,10 +125,6 @@ def _numbers(value: Any, name: str, depth: int) -> Iterator[tuple[str, float]]:
 
 def _prose(passages: list[Passage]) -> Iterator[tuple[Passage, str]]:
     return ((passage, _CODE.sub(_blank, passage.text)) for passage in passages)
-
-
-def _like_solution(word: str) -> bool:
-    return bool(get_close_matches(word.lower(), ["solution", "solutions"], cutoff=0.85))
 
 
 def _blank(found: re.Match[str]) -> str:

@@ -98,6 +98,7 @@ class Exercise:
     wants_code: bool
     body: tuple["Piece", ...]  # The question, with its hints, checks and solutions among it.
     place: Place
+    label: str = ""  # Its author's own "Question 2b", in place of our number.
     withheld: bool = False
 
     @property

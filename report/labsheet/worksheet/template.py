@@ -1,5 +1,6 @@
 """A page's template, and the worksheet that it makes of a lab's results."""
 
+import posixpath
 import re
 import traceback
 from collections.abc import Iterator, Mapping
@@ -10,7 +11,8 @@ from jinja2 import TemplateError
 from jinja2.runtime import Macro
 
 from labsheet.course.language import ENGLISH, Language
-from labsheet.course.layout import TEMPLATES
+from labsheet.course.layout import TEMPLATES, find_file
+from labsheet.course.onefile.document import with_includes
 from labsheet.course.sources import Sources
 from labsheet.errors import CourseError, Place, Problem, stop_on
 from labsheet.lab.results import Results
@@ -19,7 +21,7 @@ from labsheet.lab.values import Record
 from .compiler import Environment
 from .flow import flow_problems
 from .front_matter import page_language, split_front
-from .lint import Passage, foreign_syntax, marker_problems, typed_results
+from .lint import Passage, foreign_syntax, open_answers, stray_tags, typed_results
 from .model import Worksheet
 from .writer import Writer
 
@@ -39,6 +41,7 @@ class Template:
         """`heading` is the title block that the page gets unless its front matter has one."""
         self._name, self._heading, self._file = sources.name, heading, sources.template.file
         self._language = language = page_language(sources.template, language)
+        self._root = root
         self._environment = environment = Environment(root, sources.template, language)
         environment.tags.writer = Writer(Results("", Record(), ()), environment.tape, language)
         own = ["macros.jinja"] if (root / MACROS).is_file() else []
@@ -76,8 +79,19 @@ class Template:
     def typed_results(self, values: Record) -> list[Problem]:
         return list(typed_results(self._passages(), values))
 
+    def open_answers(self, titled: bool) -> Iterator[Problem]:
+        """In the page's templates, and in the markdown that Quarto includes for them."""
+        for file, lines in self._environment.lines.items():
+            whole = with_includes(lines, self._included, (posixpath.basename(file),))
+            yield from open_answers(list(whole), titled)
+
+    def _included(self, name: str) -> str:
+        path = find_file(self._root, name)  # Quarto reports one that is missing.
+        return path.read_text(encoding="utf-8", errors="replace") if path else ""
+
     def _slips(self) -> Iterator[Problem]:
-        yield from marker_problems(self._passages())
+        yield from stray_tags(self._passages())
+        yield from self.open_answers(titled=False)
         yield from foreign_syntax(self._passages())
 
     def _passages(self) -> list[Passage]:

@@ -27,6 +27,7 @@ from .model import (
     Value,
     pieces_in,
 )
+from .selection import selected
 from .tape import Tape
 from .wording import Phrase, Wording
 
@@ -47,7 +48,6 @@ class _Question:
     """The exercise being written."""
 
     name: str
-    has_solution: bool = False
     in_solution: bool = False
     printed: dict[str, str] = field(default_factory=dict)
 
@@ -89,16 +89,19 @@ class Writer:
         place: Place,
         name: str,
         code: bool = True,
-        output: bool = True,
+        output: bool | int | str = True,
         figures: bool = False,
         alt: Any = (),
         builds_on: bool = False,
+        warnings: bool = True,
+        asis: bool = False,
     ) -> Markup:
         step = self._step(place, name)
 
         def whole() -> Markup:
             self.shown.append(Use(name, place, self._solution))
-            outputs = tuple(self._outputs(step, place, figures, alt)) if output else ()
+            chosen = selected(step, output, warnings, asis, place)
+            outputs = tuple(self._outputs(name, chosen, place, figures, alt))
             return self._tape.mark(
                 Shown(name, gaps.filled(step.source) * bool(code), outputs, place)
             )
@@ -144,7 +147,14 @@ class Writer:
         )
 
     def exercise(
-        self, place: Place, name: str, title: str = "", lines: int = 8, *, caller: Body
+        self,
+        place: Place,
+        name: str,
+        title: str = "",
+        lines: int = 8,
+        *,
+        caller: Body,
+        label: str = "",
     ) -> Markup:
         if self._question:
             raise error(f"Exercise `{self._question.name}` needs its `endexercise` first.", *place)
@@ -161,13 +171,11 @@ class Writer:
         self._question = None
         solved = (p for s in pieces_in(body) if isinstance(s, Solution) for p in s.body)
         wants_code = any(isinstance(piece, Shown) and piece.code for piece in solved)
-        return self._tape.mark(Exercise(name, self._plain(title), lines, wants_code, body, place))
+        return self._tape.mark(
+            Exercise(name, self._plain(title), lines, wants_code, body, place, self._plain(label))
+        )
 
     def solution(self, place: Place, *, caller: Body) -> Markup:
-        question = self._asking(place, "solution")
-        if question.has_solution:
-            raise error(f"Exercise `{question.name}` already has a solution. Join the two.", *place)
-        question.has_solution = True
         return self._solve(place, caller)
 
     def hint(self, place: Place, *, caller: Body) -> Markup:
@@ -230,23 +238,20 @@ class Writer:
         return steps[name]
 
     def _outputs(
-        self, step: Step, place: Place, figures: bool, alt: Any
+        self, step: str, chosen: Iterable[tuple[int, Output]], place: Place, figures: bool, alt: Any
     ) -> Iterator[Output | Picture]:
         """With `figures`, those stand where they were drawn; without, they wait to be placed."""
         texts = [self._plain(text) for text in ([alt] if isinstance(alt, str) else alt)]
-        index = 0
-        for output in step.outputs:
+        for index, output in chosen:
             if not isinstance(output, Figure):
                 yield output
-                continue
-            if figures:
+            elif figures:
                 text = "".join(texts[index : index + 1] or texts[-1:])
                 text = text or self._described(output, place)
-                self._pictures.add(name := f"{_slug(step.name)}.{index + 1}")
+                self._pictures.add(name := f"{_slug(step)}.{index + 1}")
                 yield Picture(output, name, text)
-            elif (step.name, index) not in self._placed:
-                self.unplaced.setdefault((step.name, index), place)
-            index += 1
+            elif (step, index) not in self._placed:
+                self.unplaced.setdefault((step, index), place)
 
     def _described(self, figure: Figure, place: Place) -> str:
         note = f"A figure has no alt text, so it is described as “{figure.description}”"

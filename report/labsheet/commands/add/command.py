@@ -1,18 +1,16 @@
 """`labsheet add`: a script, a template and an entry in `_quarto.yml`."""
 
 import re
-import shutil
 import sys
 from collections.abc import Mapping
 from importlib.util import find_spec
 from itertools import chain, count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from labsheet.commands.scaffold.entries import with_lab
-from labsheet.commands.scaffold.files import Contents, created, filled, refuse_existing
+from labsheet.commands.scaffold.entries import check_free, with_lab, write_with_settings
+from labsheet.commands.scaffold.files import filled, refuse_existing
 from labsheet.course.layout import SETTINGS, script_file, template_file
-from labsheet.course.settings import Course, check_name, load_course
+from labsheet.course.settings import Course, load_course
 from labsheet.errors import error
 from labsheet.system.fingerprints import bytes_state, path_state
 
@@ -69,7 +67,7 @@ def add_lab(
         entry = {"title": title or f"Predicting {plan.response}", **plan.settings}
         notes = [*warnings, *filled("classify/notes.txt", **values).splitlines(), ""]
     # Read again: a long table takes long enough for the settings to be edited meanwhile.
-    _write(root, files, with_lab(load_course(root).source, name, entry))
+    write_with_settings(root, files, with_lab(load_course(root).source, name, entry))
     return [
         *notes,
         f"Added the lab `{name}` to {SETTINGS}, and wrote:",
@@ -80,12 +78,7 @@ def add_lab(
 
 
 def _check_free(course: Course, name: str) -> None:
-    try:
-        check_name(name)
-    except ValueError as fault:
-        raise error(f"`{name}` cannot name a lab. {fault}.") from None
-    if name in course.settings.labs or name in course.settings.pages:
-        raise error(f"The course already has `{name}`. Choose another name.", SETTINGS)
+    check_free(course, name, "Choose another name.")
     # A script's folder comes first on Python's path. Nothing imports Python's own `test`.
     module = find_spec(name) if name != "test" else None
     if name in sys.stdlib_module_names or (module and module.origin):
@@ -100,15 +93,3 @@ def _place_for(root: Path, lab: str, stem: str, content: bytes) -> str:
     stems = chain([stem, f"{lab}-{stem}"], (f"{lab}-{stem}-{n}" for n in count(2)))
     places = (f"data/{name}.csv" for name in stems)
     return next(p for p in places if path_state(root / p) in ("absent", bytes_state(content)))
-
-
-def _write(root: Path, files: Contents, settings: str) -> None:
-    path = (root / SETTINGS).resolve()
-    before = path.read_bytes()
-    # The settings are swapped in whole, so a full disk cannot leave half of them.
-    with created(root, files), TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        draft = Path(folder, SETTINGS)
-        encoding = "utf-8-sig" if before.startswith(b"\xef\xbb\xbf") else "utf-8"
-        draft.write_text(settings, encoding, newline="\r\n" if b"\r\n" in before else "\n")
-        shutil.copymode(path, draft)
-        draft.replace(path)

@@ -1,15 +1,21 @@
 """Adding to `_quarto.yml`, so that its comments and layout stay."""
 
+import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from difflib import SequenceMatcher
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from ruamel.yaml.comments import CommentedMap
 
 from labsheet.course.layout import SETTINGS
+from labsheet.course.settings import Course, check_name
 from labsheet.course.yaml_text import dump, load, plain
 from labsheet.errors import CourseError, error
+
+from .files import Contents, created
 
 
 def with_lab(source: str, name: str, entry: Mapping[str, object]) -> str:
@@ -32,6 +38,27 @@ def with_lab(source: str, name: str, entry: Mapping[str, object]) -> str:
         if plain(load(text := _as_typed(source, before, after), SETTINGS)) == wanted:
             return text
     return after
+
+
+def check_free(course: Course, name: str, remedy: str) -> None:
+    try:
+        check_name(name)
+    except ValueError as fault:
+        raise error(f"`{name}` cannot name a lab. {fault}.") from None
+    if name in course.settings.labs or name in course.settings.pages:
+        raise error(f"The course already has `{name}`. {remedy}", SETTINGS)
+
+
+def write_with_settings(root: Path, files: Contents, settings: str) -> None:
+    path = (root / SETTINGS).resolve()
+    before = path.read_bytes()
+    # The settings are swapped in whole, so a full disk cannot leave half of them.
+    with created(root, files), TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        draft = Path(folder, SETTINGS)
+        encoding = "utf-8-sig" if before.startswith(b"\xef\xbb\xbf") else "utf-8"
+        draft.write_text(settings, encoding, newline="\r\n" if b"\r\n" in before else "\n")
+        shutil.copymode(path, draft)
+        draft.replace(path)
 
 
 def _is_block(section: Any) -> bool:

@@ -1,0 +1,1 @@
+"""`labsheet import`: the labs that a lecturer already has."""

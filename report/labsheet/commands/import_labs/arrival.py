@@ -1,0 +1,91 @@
+"""One file on its way in: its name, where it and its files go, and its entry."""
+
+import os
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from labsheet.course import answers
+from labsheet.course.layout import LABS, read_source
+from labsheet.course.onefile.document import parse_notebook
+from labsheet.course.onefile.lab import read_one_file
+from labsheet.course.outline.nodes import solves, walk
+from labsheet.course.settings import RESERVED_NAMES, Course
+from labsheet.errors import CourseError, error
+
+from .needs import Needs, needs_of
+
+MOST_BYTES = 2 * 2**30
+MAY_FAIL = "raises-exception"
+_NEVER_MEANT = {None, "KeyboardInterrupt", "ModuleNotFoundError", "FileNotFoundError"}
+
+
+@dataclass(frozen=True)
+class Arrival:
+    name: str
+    file: str  # In the course.
+    entry: dict[str, object]
+    copies: dict[str, str | Path]  # Nothing, if it is in the course already.
+    needs: Needs
+    failing: list[int]  # The cells that were saved with an error, and have no tag that allows it.
+
+
+def name_for(path: Path) -> str:
+    letters = unicodedata.normalize("NFKD", path.stem).encode("ascii", "ignore").decode().lower()
+    name = re.sub(r"(-solutions|_files)$", "", re.sub(r"\W+", "-", letters).strip("-_"))[:56]
+    return f"{name}-lab".lstrip("-") if not name or name in RESERVED_NAMES else name
+
+
+def arrival(course: Course, given: Path, name: str) -> Arrival:
+    path = Path(os.path.normpath(given.expanduser().absolute()))
+    path = path.parent.resolve() / path.name
+    if path.is_dir():
+        raise error(f"This is a folder. Name the files in it, as in {given}/*.ipynb.", str(given))
+    try:
+        lab = read_one_file(replace(course, root=path.parent), path.name)
+    except CourseError as fault:
+        named = (p.place._replace(file=str(given.parent / p.place.file)) for p in fault.problems)
+        raise CourseError(*map(lambda p, at: replace(p, place=at), fault.problems, named)) from None
+    if not lab.nodes and not lab.title:
+        raise error("This file is empty, so there is nothing to import.", str(given))
+    needs = needs_of(lab.steps, path.parent)
+    files = {*needs.files, *(Path(os.path.normpath(path.parent / file)) for file in lab.files)}
+    files = {file for file in files if file.is_file()}
+    text, failing = _without_outputs(path) if path.suffix.lower() == ".ipynb" else (None, [])
+    copies: dict[str, str | Path] = {}
+    if all(file.is_relative_to(course.root) for file in files):
+        file = path.relative_to(course.root).as_posix()
+    else:
+        if sum(file.stat().st_size for file in files) > MOST_BYTES:
+            remedy = "Move it and its data into the course folder, and import it from there."
+            raise error(f"The files that this names come to over 2 GB. {remedy}", str(given))
+        # The files keep their places among themselves, so that `../data/` still leads to the data.
+        top = Path(os.path.commonpath([file.parent for file in files]))
+        homes = {f: f"{LABS}/{name}/{f.relative_to(top).as_posix()}" for f in sorted(files)}
+        file = homes[path]
+        copies = {home: f for f, home in homes.items()} | {file: text or path}
+    entry: dict[str, object] = {"title": lab.title} if lab.title else {}
+    entry["file"] = file
+    if answers.names_answer([path.stem]) and not any(map(solves, walk(lab.nodes))):
+        entry["release"] = "never"  # All of it may be the answers.
+    return Arrival(name, file, entry, copies, needs, failing)
+
+
+def _without_outputs(path: Path) -> tuple[str, list[int]]:
+    """An error that was saved is taken as meant, and the tag that Jupyter has for that says so."""
+    from nbformat.v4 import writes
+
+    notebook = parse_notebook(read_source(path.parent, path.name), path.name)
+    notebook.get("metadata", {}).pop("widgets", None)
+    failing = []
+    for number, cell in enumerate(notebook.cells, 1):
+        if cell.cell_type == "code":
+            errors = {output.get("ename") for output in cell.get("outputs", [])}
+            tags = list(cell.metadata.get("tags") or [])
+            if errors - _NEVER_MEANT and MAY_FAIL not in tags:
+                cell.metadata["tags"] = [*tags, MAY_FAIL]
+                failing.append(number)
+            cell.outputs, cell.execution_count = [], None
+            cell.metadata.pop("execution", None)
+    return f"{writes(notebook)}\n", failing

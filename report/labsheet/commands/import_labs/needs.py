@@ -1,0 +1,107 @@
+"""The files that a lab's code names: its data, and the modules and scripts beside it.
+
+Code is not run to find them, so this errs towards copying too much. That is safe: students get
+only the files that their code really opens.
+"""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from os.path import normpath
+from pathlib import Path
+
+from labsheet.course.script import Source, modules_imported, syntax_tree
+from labsheet.errors import CourseError, Place
+from labsheet.system.fingerprints import files_under
+
+_MAGICS = ("system", "getoutput", "run_line_magic", "run_cell_magic")
+
+
+@dataclass
+class Needs:
+    folder: Path
+    files: set[Path] = field(default_factory=set)
+    modules: set[str] = field(default_factory=set)  # Those that are not among the files.
+    strings: dict[str, Place] = field(default_factory=dict)  # `*` stands for what is filled in.
+
+
+def needs_of(steps: Iterable[Source], folder: Path) -> Needs:
+    needs, waiting, read = Needs(folder), list(steps), set[Path]()
+    while waiting:
+        for step in waiting:
+            for text, line in _strings(step):
+                needs.strings.setdefault(text, step.place.below(line - 1))
+        needs.modules |= modules_imported(step.text for step in waiting)
+        _find(needs)
+        scripts = {path for path in needs.files if path.suffix == ".py"} - read
+        read |= scripts
+        waiting = [
+            Source("", Place(path.name, 1), path.read_text(encoding="utf-8-sig", errors="replace"))
+            for path in sorted(scripts)
+        ]
+    return needs
+
+
+def _find(needs: Needs) -> None:
+    named = [text for text in needs.strings if _is_relative(text)]
+    # A path is often joined from parts, so every name is also looked for in every folder named.
+    folders = [needs.folder]
+    for folder in folders:
+        for text in named:
+            for path in _matches(folder, text):
+                if path.is_file():
+                    needs.files.add(path)
+                elif path not in folders and "*" not in text and len(folders) < 50:
+                    folders.append(path)
+    for folder in folders:
+        for module in sorted(needs.modules):
+            package = [*(folder / module).rglob("*.py")] if (folder / module).is_dir() else []
+            if found := [*_matches(folder, f"{module}.py"), *package]:
+                needs.files.update(found)
+                needs.modules.discard(module)
+    for folder in folders:
+        listed = not any(folder in path.parents for path in needs.files)
+        if listed and not needs.folder.is_relative_to(folder):
+            needs.files.update(files_under(folder))
+
+
+def _matches(folder: Path, text: str) -> list[Path]:
+    with suppress(OSError, ValueError):
+        paths = folder.glob(text) if "*" in text else [folder / text] * (folder / text).exists()
+        return [Path(normpath(path)) for path in paths if path.name[:1] != "." or text[:1] == "."]
+    return []
+
+
+def _is_relative(text: str) -> bool:
+    # A pattern with no folder and no ending, as most f-strings give, would match anything.
+    anything = "*" in text and not re.search(r"\w/|\.[A-Za-z]\w*$", text)
+    return 0 < len(text) < 250 and not (
+        anything or re.match(r"[/~\\]|\w+:[/\\]", text) or "\n" in text
+    )
+
+
+def _strings(step: Source) -> Iterator[tuple[str, int]]:
+    try:
+        tree = syntax_tree(step)
+    except CourseError:  # The build reports it, unless it is meant to fail.
+        return
+    for node in ast.walk(tree):
+        match node:
+            case ast.Constant(str(text)):
+                text = re.sub(r"\{[^{}]*\}|%\d*[sd]", "*", text.removeprefix("sqlite:///"))
+            case ast.JoinedStr(parts):
+                text = "".join(str(p.value) if isinstance(p, ast.Constant) else "*" for p in parts)
+            case ast.Call(ast.Attribute(_, magic), arguments) if magic in _MAGICS:
+                typed = " ".join(str(a.value) for a in arguments if isinstance(a, ast.Constant))
+                words = re.findall(r"""["']([^"'\n]+)["']|([^\s"'()=,<>|]+)""", typed)
+                yield from ((quoted or word, node.lineno) for quoted, word in words if word != "..")
+                continue
+            case _:
+                continue
+        yield text, node.lineno
+        if text.startswith("*/"):  # Its folder is in a variable.
+            yield text[2:], node.lineno
+        elif re.fullmatch(r"/[^/]+\.\w+", text):  # It is added to a folder's name.
+            yield text[1:], node.lineno

@@ -1,0 +1,161 @@
+"""Every answer gets an exercise: the one that its author drew round it, or the question above."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+
+from labsheet.course import answers
+from labsheet.course.outline.nodes import Box, Heading, Line, Node, Prose, is_box, solves, walk
+from labsheet.course.outline.titles import label_of
+
+
+def with_exercises(nodes: list[Node]) -> list[Node]:
+    grouped = _grouped(list(_lifted(_with_distant_answers(nodes), False)))
+    exercises = [n for n in walk(grouped) if isinstance(n, Box) and n.role == "exercise"]
+    own = (re.search(r"""["']([\w-]+)["']""", box.attributes) for box in exercises if box.own)
+    taken = {found[1] for found in own if found}
+    for number, box in enumerate(exercises, 1):
+        if not box.own:
+            stem = box.name = _slug(box.name) or _slug(box.label) or str(number)
+            while box.name in taken:
+                stem = box.name = f"{stem}-{number}"
+            taken.add(box.name)
+    return grouped
+
+
+def _with_distant_answers(nodes: list[Node]) -> list[Node]:
+    """Prose that names its exercise, as `#sol-mean` or `{solution} mean`, joins it from afar."""
+    named = {n.name: n for n in nodes if isinstance(n, Box) and n.role == "exercise" and n.name}
+    kept = []
+    for node in nodes:
+        if isinstance(node, Box) and node.role == "answer":
+            exercise = named.get(node.name.removeprefix("sol-")) or named.get(node.title)
+            if exercise and all(isinstance(n, Prose | Heading) for n in node.children):
+                exercise.children.append(node)
+                continue
+        kept.append(node)
+    return kept
+
+
+def _lifted(nodes: list[Node], asking: bool) -> Iterator[Node]:
+    """`nodes` with each answer directly in its exercise, or beside its question."""
+    for node in nodes:
+        if not isinstance(node, Box) or node.role == "private":
+            yield node
+            continue
+        nested = any(is_box(inner, "exercise") for inner in walk(node.children))
+        answered = any(map(solves, walk(node.children)))
+        if node.role == "answer":
+            yield from _by_line(node) if node.by_line else [node]
+        elif node.role == "loose" or (
+            node.role == "exercise" and not node.own and (asking or nested)
+        ):
+            yield from _lifted(node.children, asking)
+        elif node.role == "exercise":
+            yield replace(node, children=list(_lifted(node.children, True)))
+        elif not answered or nested or "content-" in node.attributes:
+            inner = list(_lifted(node.children, asking))
+            yield replace(node, children=inner if asking else _grouped(inner))
+        elif asking or solves(node.children[0]):
+            yield from _lifted(node.children, asking)
+        else:
+            yield replace(node, role="exercise", children=list(_lifted(node.children, True)))
+
+
+def _by_line(answer: Box) -> Iterator[Node]:
+    for node in answer.children:
+        gapped = solves(node) and not isinstance(node, Box)
+        yield node if gapped else replace(answer, children=[node])
+
+
+def _grouped(nodes: list[Node]) -> list[Node]:
+    done: list[Node] = []
+    for node in nodes:
+        if isinstance(node, Box) and node.role == "exercise":
+            done.append(node if node.own else _labelled(node))
+        elif not solves(node):
+            done.append(node)
+        elif done and isinstance(last := done[-1], Box) and last.role == "exercise":
+            last.children.append(node)
+        else:
+            _ask(done, node)
+    return _with_unsolved(done)
+
+
+def _ask(done: list[Node], answer: Node) -> None:
+    """Take the question from the end of `done`, and put there an exercise with this answer."""
+    start = len(done)
+    while start and not _divides(done[start - 1]) and not (done[start:] and label_of(done[start])):
+        start -= 1
+    above = done[start - 1] if start else None
+    if not (done[start:] and label_of(done[start])):
+        if isinstance(above, Heading) and label_of(above) and "{#" not in above.text:
+            start -= 1
+        elif isinstance(above, Box) and above.label and not above.marker:  # A further part of it.
+            above.children += [*done[start:], answer]
+            del done[start:]
+            return
+        else:
+            runs = [(n, p.run) for n, p in enumerate(done[start:], start) if isinstance(p, Prose)]
+            start = next((n for n, run in runs if run == runs[-1][1]), len(done))
+    question = done[start:]
+    done[start:] = [
+        _labelled(Box("exercise", (question or [answer])[0].place, "", [*question, answer]))
+    ]
+
+
+def _divides(node: Node) -> bool:
+    return isinstance(node, Heading) or any(is_box(inner, "exercise") for inner in walk([node]))
+
+
+def _labelled(box: Box) -> Box:
+    """The author's own "Question 2.1" stands in for our number, so that their references hold."""
+    first = box.children[0] if box.children else None
+    if isinstance(first, Heading) and "{#" not in first.text:
+        box.label, title = label_of(first) or ("", answers.plain(first.text))
+        if re.search(r"[$`<]", first.text):  # A title is plain text.
+            words = f"**{_without(first.text, box.label).strip('* ')}**"
+            box.children[0] = Prose([Line(words, first.place)], -1)
+        else:
+            box.title = title
+            del box.children[0]
+    elif isinstance(first, Prose) and (found := label_of(first)) and found[0]:
+        (text, place), box.label = first.lines[0], found[0]
+        first.lines[0] = Line(_without(text, box.label), place)
+    elif found := answers.question_label(box.title):
+        box.label, box.title = found
+    return box
+
+
+def _without(text: str, label: str) -> str:
+    text = re.sub(rf"{re.escape(label)}[:：.)\s–—-]*", "", text, count=1) if label else text
+    return re.sub(r"^[\s>]*(\*{4}|_{4}|\*\*(?=\s|$)|__(?=\s|$)|<(\w+)>\s*</\2>)[:.]?\s*", "", text)
+
+
+def _with_unsolved(nodes: list[Node]) -> list[Node]:
+    """Among exercises made of headings, one with no answer should look like the others."""
+    kinds = {_kind(n.label) for n in nodes if isinstance(n, Box) and n.label and not n.marker}
+    done: list[Node] = []
+    start = None
+    for node in [*nodes, None]:
+        if node is None or _divides(node):
+            if (
+                start is not None
+                and done[start + 1 :]
+                and not (node and is_box(node, "exercise") and not getattr(node, "label", ""))
+            ):
+                done[start:] = [_labelled(Box("exercise", done[start].place, "", done[start:]))]
+            found = label_of(node) if isinstance(node, Heading) and "{#" not in node.text else None
+            start = len(done) if found and found[0] and _kind(found[0]) in kinds else None
+        done += [node] if node else []
+    return done
+
+
+def _kind(label: str) -> str:
+    return re.split(r"[\W\d]", label)[0].casefold()
+
+
+def _slug(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return re.sub(r"\W+", "-", letters).strip("-_").lower()

@@ -1,0 +1,113 @@
+"""From a lab's one file to its steps and its template."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from posixpath import dirname, join, normpath
+from typing import Any
+
+from labsheet.course import answers
+from labsheet.course.layout import find_file, read_source
+from labsheet.course.outline import outline
+from labsheet.course.outline.nodes import Heading, Line, Node, walk
+from labsheet.course.script import Source
+from labsheet.course.settings import Course
+from labsheet.errors import Place, Problem
+
+from .constructs import as_typed
+from .document import Document, read_document
+from .exercises import with_exercises
+from .links import Links
+from .sections import anchors_of, is_numbered, title_among, with_sections
+from .transcript import Transcript
+
+# The rest of a file's front matter says how it was rendered alone, which the course now decides.
+_KEPT = (
+    "title subtitle author date abstract lang bibliography csl references nocite crossref "
+    "toc toc-depth toc-title number-sections number-depth"
+)
+
+
+@dataclass(frozen=True)
+class OneFile:
+    title: str  # Its own, if it has one.
+    nodes: list[Node]
+    steps: list[Source]
+    template: list[Line]
+    files: list[str]  # What it is made of, and the files that its prose names.
+    notes: list[Problem]
+
+
+def read_one_file(course: Course, file: str, title: str = "") -> OneFile:
+    """`title` is what the course calls it."""
+    document = read_document(file, lambda name: read_source(course.root, name))
+    nodes = outline(document.cells, document.jupyter, running=document.is_qmd)
+    front = _front_matter(document)
+    heading = None if "title" in front else title_among(nodes)
+    own = answers.plain(heading.text if heading else str(front.get("title", "")))
+    several = sum(isinstance(node, Heading) and node.level == 1 for node in walk(nodes)) > 1
+    if several and title != own:  # It is the first of several sections, and no title.
+        heading = None
+    if heading and not title:
+        front["title"] = heading.text
+    elif title and title != own:
+        front.pop("title", None)
+    nodes = with_sections(with_exercises([n for n in nodes if n is not heading]), heading)
+    if is_numbered(nodes):
+        front.setdefault("number-sections", False)
+
+    attachments = {
+        k: v for c in document.cells for k, v in c.options.get("attachments", {}).items()
+    }
+    links = Links(course.root, dirname(file), _pages(course), anchors_of(nodes), attachments)
+    cited = [*_listed(course.quarto.get("bibliography")), *front.get("bibliography", [])]
+    bibliography = _keys(course.root, cited) + json.dumps(
+        front.get("references", ""), default=str
+    ).strip('"')
+    execute = _mapping(course.quarto.get("execute")) | _mapping(document.front.get("execute"))
+    transcript = Transcript(document, execute, links, bibliography)
+    body = transcript.write(nodes)
+    settings = (f"{k}: {json.dumps(v, ensure_ascii=False, default=str)}" for k, v in front.items())
+    top = ["---", *map(as_typed, settings), "---", ""] if front else []
+    template = [*(Line(text, Place(file)) for text in top), *body, Line("", Place(file))]
+    named = [*front.get("bibliography", []), *_listed(front.get("csl")), *links.files]
+    files = list(dict.fromkeys([file, *document.included, *named]))
+    return OneFile(own, nodes, list(transcript.steps.values()), template, files, links.notes)
+
+
+def _front_matter(document: Document) -> dict[str, Any]:
+    given = document.front | _mapping(_mapping(document.front.get("format")).get("html"))
+    front = {key: given[key] for key in _KEPT.split() if given.get(key) is not None}
+    if front.get("date") in ("today", "now", "last-modified"):  # No two builds would agree.
+        del front["date"]
+    if not isinstance(given.get("solutions", True), bool):  # Ours, misplaced: that is reported.
+        front["solutions"] = given["solutions"]
+    for key in {"bibliography", "csl"} & front.keys():
+        names = [normpath(join(dirname(document.file), name)) for name in _listed(front[key])]
+        front[key] = names if key == "bibliography" else names[0]
+    return front
+
+
+def _pages(course: Course) -> dict[str, str]:
+    """A link may name a lab by its page, by a download, or by the file it is written in."""
+    pages = {f"{name}.{end}": f"{name}.html" for name in course.sheets for end in ("qmd", "html")}
+    for name, lab in course.settings.labs.items():
+        pages |= {f"{name}.{end}": f"{name}.{end}" for end in ("pdf", "zip")}
+        if lab.file:
+            path = PurePosixPath(lab.file)
+            pages |= dict.fromkeys([path.name, f"{path.stem}.html"], f"{name}.html")
+    return pages
+
+
+def _keys(root: Path, bibliographies: list[str]) -> str:
+    paths = (find_file(root, name) for name in bibliographies)
+    return "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in paths if path)
+
+
+def _listed(value: object) -> list[str]:
+    return [str(item) for item in (value if isinstance(value, list) else [value]) if item]
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return dict(value) if isinstance(value, Mapping) else {}

@@ -1,0 +1,112 @@
+"""A document's title and headings. The page has one title, and sections that skip no level."""
+
+import re
+from collections.abc import Iterator
+
+from labsheet.course import answers
+from labsheet.course.outline.nodes import Box, Heading, Line, Node, Prose, text_of, walk
+
+from .links import anchor_key, ids_in
+
+_ATTRIBUTES = re.compile(r"\s*\{(?:[#.-][^{}]*)\}\s*$")
+
+
+def title_among(nodes: list[Node]) -> Heading | None:
+    """The first heading, if it is a `#` heading near the top that plain text can stand for."""
+    for node in nodes:
+        if isinstance(node, Heading):
+            return node if node.level == 1 and not re.search(r"\$|<<|\{python", node.text) else None
+        if isinstance(node, Box) and node.role == "plain" and len(node.children) == 1:
+            if found := title_among(node.children):
+                return found
+        elif isinstance(node, Box) and node.role == "exercise":
+            return None
+    return None
+
+
+def with_sections(nodes: list[Node], title: Heading | None) -> list[Node]:
+    return list(_levelled(nodes, title, []))
+
+
+def anchors_of(nodes: list[Node]) -> dict[str, str]:
+    """Each place that a link can lead to, by its key. A heading that a link names gets an id."""
+    shown = list(_outside_answers(nodes))
+    everything = "\n".join(map(_typed, walk(nodes)))
+    wanted = {
+        anchor_key(re.sub(r"%\w\w", "", name))
+        for name in re.findall(r"""[("'\s]#([^\s"'>]+)""", everything)
+    }
+    anchors = {anchor_key(name): name for node in shown for name in ids_in(_typed(node))}
+    for number, node in enumerate(shown):
+        if isinstance(node, Box) and node.role == "exercise" and node.name:
+            names = (f"exr-{node.name}", f"{node.label} {node.title}")
+            anchors |= dict.fromkeys(map(anchor_key, names), f"exr-{node.name}")
+        elif isinstance(node, Heading) and (key := anchor_key(node.text)) not in anchors:
+            if own := next(ids_in(node.text), None):
+                anchors[key] = own
+            elif (key in wanted or not key.isascii()) and not _ATTRIBUTES.search(node.text):
+                anchors[key] = (
+                    "-".join(re.findall(r"[^\W_]+", answers.plain(node.text).lower()))
+                    or f"section-{number}"
+                )
+                node.text += f" {{#{anchors[key]}}}"
+    return anchors
+
+
+def is_numbered(nodes: list[Node]) -> bool:
+    """Whether its author numbered the sections by hand."""
+    headings = (answers.plain(node.text) for node in nodes if isinstance(node, Heading))
+    return any(
+        re.match(r"\d+(\.\d+)*[.):]? ", text) or (answers.question_label(text) or [""])[0]
+        for text in headings
+    )
+
+
+def _levelled(nodes: list[Node], title: Heading | None, above: list[int]) -> Iterator[Node]:
+    for node in nodes:
+        if isinstance(node, Heading) and node is not title:
+            above[:] = [*(level for level in above if level < node.level), node.level]
+            node.level = min(len(above) + 1, 6)
+        elif isinstance(node, Box) and node.role == "plain" and not _titles_itself(node):
+            node.children = list(_levelled(node.children, title, above))
+        elif isinstance(node, Box):
+            node.children = list(_without_sections(node))
+        if node is not title:
+            yield node
+
+
+def _without_sections(box: Box) -> Iterator[Node]:
+    """In a box a heading is a bold line, unless Quarto makes it a title or a tab."""
+    levels = [node.level for node in box.children if isinstance(node, Heading)]
+    for number, node in enumerate(box.children):
+        if isinstance(node, Box):
+            node.children = list(_without_sections(node))
+        if not isinstance(node, Heading):
+            yield node
+        elif _titles_itself(box) and (
+            node.level == levels[0] if "tabset" in box.attributes else not number
+        ):
+            yield Heading(2, node.text, node.place)
+        elif words := _ATTRIBUTES.sub("", node.text).replace("**", "").strip():
+            target = "".join(f"[]{{#{name}}}" for name in ids_in(node.text.removeprefix(words)))
+            yield Prose([Line(f"{target}**{words}**", node.place)], -2 - number)
+
+
+def _titles_itself(box: Box) -> bool:
+    kinds = r"callout|tabset|#(thm|lem|cor|prp|cnj|def|exm|rem)-|\.(proof|remark)"
+    return box.role == "plain" and bool(re.search(kinds, box.attributes))
+
+
+def _outside_answers(nodes: list[Node]) -> Iterator[Node]:
+    for node in nodes:
+        yield node
+        if isinstance(node, Box) and node.role not in ("answer", "private"):
+            yield from _outside_answers(node.children)
+
+
+def _typed(node: Node) -> str:
+    if isinstance(node, Prose):
+        return text_of(node.lines)
+    return (
+        node.text if isinstance(node, Heading) else node.attributes if isinstance(node, Box) else ""
+    )
