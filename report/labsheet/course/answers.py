@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any, Literal, NamedTuple
 
-from .vocabulary import ANSWER, BESIDE_ANSWER, QUESTION, STAFF, STUDENTS
+from .vocabulary import ANSWER, BESIDE_ANSWER, INVITATION, QUESTION, STAFF, STUDENTS
 
 _MARKUP = re.compile(r"</?[A-Za-z][^<>]*>|\{[#.][^{}]*\}|\{\{<.*?>\}\}|&\w+;|\]\([^()]*\)|[*`]")
 _WORD = re.compile(r"\d+(?:\.\d+)*[a-z]?\b|[^\W\d_]+(?:'[^\W\d_]+)?|\d+")
@@ -63,7 +63,8 @@ def is_answer_word(word: str) -> bool:
 def titles_answer(title: str, folded: bool = False) -> bool:
     """ "Solution 2" and "Exercise 3: model answer" do; "Solution paths" does not, unless folded."""
     words = _words(title)
-    if folded and {*words} & {*ANSWER, "spoiler", "reveal"}:
+    invites = {*words[:1]} & ANSWER or {*words} & INVITATION
+    if folded and ({"spoiler", "reveal"} & {*words} or (invites and ANSWER & {*words})):
         return True
     if _SYLLABIC.search(title) and len("".join(words)) <= (20 if folded else 8):
         return any(w in ANSWER or any(len(a) > 1 and a in w for a in ANSWER) for w in words)

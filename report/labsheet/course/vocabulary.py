@@ -36,14 +36,18 @@ QUESTION = _words(
     "egzersiz alıştırma soru 习题 练习 練習 問題 问题 예제 문제",
 )
 
+# In the title of a box that folds, as in "Click here once you have your own answer".
+INVITATION = _words(
+    "show see view reveal click expand check compare hide toggle open unfold",
+    "voir afficher cliquez ver mostrar mostra clic clique anzeigen zeigen klicken aufklappen",
+    "toon klik visa vis показать pokaż näytä",
+)
+
 # What may stand beside the word in a title that announces an answer and nothing more.
-BESIDE_ANSWER = _words(
-    "a an the my our your one to for of and with here below",
+BESIDE_ANSWER = INVITATION | _words(
+    "a an the my our your one to for of and with here below la le les die mögliche",
     "model sample suggested possible example worked full short correct reference official",
     "alternative proposed expected instructor instructor's key code cell discussion explanation",
-    "show see view reveal click expand check hide toggle",
-    "voir afficher la le les ver mostrar mostra anzeigen zeigen die mögliche toon visa vis",
-    "показать pokaż näytä",
 )
 
 # Of a profile, a tag or a class: whom it is for.
