@@ -29,7 +29,7 @@ Labs = Annotated[
 ]
 Solutions = Annotated[
     Literal["open", "hidden"] | None,
-    Option(help="Open or hide every solution this once, whatever _quarto.yml says."),
+    Option(help="Open or hide every solution, whatever _quarto.yml says."),
 ]
 
 
@@ -304,19 +304,23 @@ def class_set(
 def publish(
     remote: Annotated[str, Option(help="The git remote, by name or address.")] = "origin",
     solutions: Solutions = None,
+    force: Annotated[
+        bool, Option("--force", help="Drop what was chosen when another folder last published.")
+    ] = False,
 ) -> None:
     """Build and audit the course, then push _site/ to the gh-pages branch.
 
-    Your working tree and other branches are not touched.
+    Your working tree and other branches are not touched. The workflow keeps to --solutions, and
+    never puts back an older source than you published.
 
     \b
     Examples:
       labsheet publish
       labsheet publish --remote university --solutions hidden
     """
-    from labsheet.commands.publish import publish
+    from labsheet.commands.publish.command import publish
 
-    _say(publish(find_course(Path.cwd()), remote, solutions, Progress()))
+    _say(publish(find_course(Path.cwd()), remote, solutions, force, Progress()))
 
 
 def _say(lines: Iterable[str]) -> None:

@@ -1,11 +1,11 @@
 """Joining the pages' handouts into one site, and checking it as a whole."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from labsheet.course.layout import INSTRUCTOR, SETTINGS, SITE, WORK
-from labsheet.course.release import Release
+from labsheet.course.release import Release, Schedule
 from labsheet.course.settings import Course
 from labsheet.errors import Place, Problem, stop_on, suggest
 from labsheet.formats.sheet import Outline
@@ -17,7 +17,7 @@ from labsheet.system.cache import Files
 from labsheet.system.dom import Element, make, serialise
 from labsheet.system.fingerprints import bytes_state, files_under
 
-from . import audit
+from . import audit, unreleased
 from .handout import Handout, Order
 
 
@@ -28,28 +28,45 @@ class Output:
     inputs: dict[str, str]
     notes: list[str]
     unmade: list[Order]  # What the course can have, but was not asked for.
+    schedule: Schedule
+    withholding: set[str]  # The sheets that are not out, or have a solution that is not.
+    gives_away: Callable[[str, bytes], bool]  # The audit, for a file from elsewhere.
 
 
 def assemble(
     course: Course,
     handouts: dict[Order, Handout],
-    releases: dict[str, Release],
+    schedule: Schedule,
     possible: list[Order],
+    read: dict[str, list[str]],
     on_demand: bool = False,
 ) -> Output:
-    """`on_demand` also links to the downloads that are not made yet, for a preview to make."""
-    outlines = {page: h.outline for (page, _), h in handouts.items() if h.outline}
+    """`read` has the files that each lab read.
+
+    `on_demand` is for a preview. It has the unreleased sheets too, and links to the downloads that
+    are not made yet.
+    """
+    releases = schedule.releases
+    out = [page for page, release in releases.items() if release.out or on_demand]
+    waiting = {order: h for order, h in handouts.items() if order[0] not in out}
+    outlines = {page: h.outline for (page, _), h in handouts.items() if h.outline and page in out}
     made = [handout for (page, _), handout in handouts.items() if page in outlines]
+    used = {page: list(names) for page, names in read.items()}
+    for (page, _), handout in handouts.items():
+        used[page] += handout.inputs
+    resources = _resources(course, unreleased.private_files(used, releases))
     assets = site_assets(course.root, course.settings)
-    site = _resources(course) | assets | {n: data for h in made for n, data in h.site.items()}
+    site = resources | assets | {n: data for h in made for n, data in h.site.items()}
     allowed = {
         product.of(page)
         for page, format_ in possible
         for product in (*format_.for_students, *format_.with_solutions * releases[page].all_open)
     }
     offered = allowed if on_demand else allowed & site.keys()
-    titles = {"index": course.language.say("home"), **course.settings.pages}
+    titles = {"index": course.language.say("home")}
+    titles |= {page: course.title_of(page) for page in course.settings.pages}
     titles |= {lab: f"{n}. {course.title_of(lab)}" for n, lab in enumerate(course.settings.labs, 1)}
+    titles |= {page: f"{titles[page]} ({r})" for page, r in releases.items() if not r.out}
     links = [(f"{page}.html", title) for page, title in titles.items() if page in outlines]
     for page in outlines:
         bar = (
@@ -69,7 +86,8 @@ def assemble(
     )
     stop_on(_broken_links(outlines, {*site, *allowed, *unbuilt, *(f"{p}.html" for p in titles)}))
     traces = [handout.traces for handout in made if handout.traces]
-    secrets = {trace: name for each in traces for trace, name in each.secrets.items()}
+    everything = [*made, *waiting.values()]
+    secrets = {t: name for h in everything if h.traces for t, name in h.traces.secrets.items()}
     public = [each.public for each in traces]
     public.append(audit.words_in(" ".join([course.source, *course.language.group("").values()])))
     trusted = {state for handout in made for state in handout.given}
@@ -78,12 +96,23 @@ def assemble(
     )
     trusted |= {bytes_state(site[name]) for name in ours if secrets}
     stop_on(audit.leaks(site, secrets, public, trusted))
+    anything = unreleased.traces(waiting) | secrets
+    withholding = {name.partition("/")[0] for name in secrets.values()}
     return Output(
         dict(sorted(site.items())),
-        {name: data for handout in made for name, data in handout.instructor.items()},
-        {name: state for handout in made for name, state in handout.inputs.items()},
-        [note for handout in made for note in handout.notes],
+        {name: data for handout in everything for name, data in handout.instructor.items()}
+        | unreleased.for_instructor(waiting),
+        {name: state for handout in everything for name, state in handout.inputs.items()},
+        [note for handout in everything for note in handout.notes],
         [order for order in possible if order not in handouts],
+        schedule,
+        withholding
+        | {
+            p
+            for p, r in releases.items()
+            if not r.out or (p in course.settings.labs and not r.all_open)
+        },
+        lambda name, data: any(audit.leaks({name: data}, anything, public, trusted)),
     )
 
 
@@ -93,8 +122,8 @@ def resource_patterns(course: Course) -> list[str]:
     return ["CNAME", "robots.txt", *(str(pattern).lstrip("/") for pattern in listed)]
 
 
-def _resources(course: Course) -> Files:
-    """The files that Quarto's `project: resources:` asks to publish."""
+def _resources(course: Course, private: set[str]) -> Files:
+    """The files that Quarto's `project: resources:` asks to publish, less `private` ones."""
     chosen: dict[str, bytes] = {}
     for pattern in resource_patterns(course):
         stop_on(
@@ -109,7 +138,7 @@ def _resources(course: Course) -> Files:
                     chosen.pop(name, None)
                 elif name.split("/")[0] not in (SITE, INSTRUCTOR, WORK, ".git", ".venv", ".quarto"):
                     chosen[name] = path.read_bytes()
-    return chosen
+    return {name: data for name, data in chosen.items() if name not in private}
 
 
 def _links(course: Course, page: str, offered: set[str]) -> Element:

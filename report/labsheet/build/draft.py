@@ -58,7 +58,7 @@ def template_of(course: Course, sources: Sources) -> Template:
     if (page := sources.name) in course.settings.labs:
         heading = {"title": course.title_of(page), "subtitle": course.settings.labs[page].summary}
     else:
-        heading = {"title": course.settings.pages.get(page, course.settings.title)}
+        heading = {"title": course.title_of(page)}
     return Template(course.root, sources, heading, course.language)
 
 
@@ -72,12 +72,12 @@ def write_draft(course: Course, page: str, run: Run, release: Release) -> Draft:
     stop_on(() if release.all_open else template.open_answers(titled=True))
     whole = filled.worksheet
     names = [exercise.name for exercise in whole.exercises]
-    early = course.settings.labs[page].open if page in course.settings.labs else ()
+    section = "labs" if page in course.settings.labs else "pages"
     stop_on(
         course.problem(
-            ["labs", page, "open"], f"`{page}` has no exercise `{name}`. {suggest(name, names)}"
+            [section, page, "open"], f"`{page}` has no exercise `{name}`. {suggest(name, names)}"
         )
-        for name in early
+        for name in course.sheets[page].open
         if name not in names
     )
     used = [*sources.files, *template.files]

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from labsheet.course.layout import INSTRUCTOR, SETTINGS
-from labsheet.course.release import Release, schedule
+from labsheet.course.release import Release, schedule, unzoned
 from labsheet.course.settings import Course, load_course
 from labsheet.formats.styles import own_files
 from labsheet.formats.table import FORMATS, WEB, Format
@@ -39,7 +39,8 @@ class Builder:
         self.renderer.close()
 
     def make(self, course: Course, request: Request, on_demand: bool = False) -> Output:
-        project, releases = Project.of(course), releases_of(course, request)
+        plan = schedule(course, request.solutions, datetime.now(UTC))
+        project, releases = Project.of(course), plan.releases
         labs = course.select(request.labs)
         formats = [f for f in FORMATS if f is WEB or request.to in (None, f.name)]
         runs = self.runs(
@@ -68,7 +69,8 @@ class Builder:
         handouts = Store(self.cache, course, project, runs, releases).handouts(
             wanted, possible, make
         )
-        output = assemble(course, handouts, releases, possible, on_demand)
+        read = {p: [n for s in run.results.steps for n in s.reads] for p, run in runs.items()}
+        output = assemble(course, handouts, plan, possible, read, on_demand)
         output.inputs.update(project.inputs)
         for run in runs.values():
             output.inputs.update(run.files)
@@ -113,18 +115,13 @@ def build(root: Path, request: Request, progress: Progress) -> tuple[Output, lis
         files |= {name: path_state(root / name) for name in styles}
         output = builder.make(course, request)
         moved = swap_in(root, output.site, output.instructor)
-        lines = [f"warning: {note}" for note in output.notes] + _summary(course, request, output)
+        lines = [f"warning: {note}" for note in [*output.notes, *unzoned(course)]]
+        lines += _summary(course, output)
         files |= {f"{INSTRUCTOR}/{n}": bytes_state(data) for n, data in output.instructor.items()}
-        write_whole(
-            *stamp_text(root, seen, output.inputs | files, resource_patterns(course), lines)
-        )
+        patterns, until = resource_patterns(course), output.schedule.next_change
+        write_whole(*stamp_text(root, seen, output.inputs | files, patterns, lines, until))
         builder.cache.prune()
     return output, [*moved, *lines]
-
-
-def releases_of(course: Course, request: Request) -> dict[str, Release]:
-    """For every page, in the site's order."""
-    return schedule(course, request.solutions, datetime.now(UTC)).releases
 
 
 def formats_of(course: Course, run: Run) -> list[Format]:
@@ -140,12 +137,12 @@ def start_workers(labs: Iterable[Lab], formats: Iterable[Format]) -> None:
     )
 
 
-def _summary(course: Course, request: Request, output: Output) -> list[str]:
-    lines = []
-    releases = releases_of(course, request)
+def _summary(course: Course, output: Output) -> list[str]:
+    releases = output.schedule.releases
+    lines = [f"{p}: {releases[p]}" for p in course.settings.pages if p in output.withholding]
     for lab in course.settings.labs:
         absent = [format_.called for page, format_ in output.unmade if page == lab]
-        if WEB.for_students[0].of(lab) not in output.site:
+        if releases[lab].out and WEB.for_students[0].of(lab) not in output.site:
             lines.append(f"{lab}: left out of the site until it is built")
         else:
             lines.append(

@@ -27,9 +27,7 @@ class Store:
         self._cache, self._root = cache, course.root
         shared = shared_key(course, project)
         self._keys = {
-            page: digest(
-                shared, repr((page, releases[page], course.settings.labs.get(page))), run.key
-            )
+            page: digest(shared, repr((page, releases[page], course.sheets[page])), run.key)
             for page, run in runs.items()
         }
 
@@ -59,6 +57,6 @@ class Store:
 
 def shared_key(course: Course, project: Project) -> str:
     """What every handout depends on, besides the files that it records itself."""
-    settings = course.settings.model_dump_json(exclude={"labs", "solutions"})
+    settings = course.settings.model_dump_json(exclude={"labs", "pages", "solutions"})
     files = [path_state(course.root / name) for name in own_files(course.settings, "print.css")]
     return digest(product(), str(libraries()), programs.quarto()[1], project.key, settings, *files)

@@ -111,12 +111,18 @@ def _exchange(first: Path, second: Path) -> bool:
 
 def set_aside(root: Path, name: str) -> str:
     """A file that we did not write, or that was edited since, is not ours to delete or publish."""
-    first = root / SET_ASIDE / name.partition("/")[2]
+    place = keep_aside(root, name.partition("/")[2], (root / name).read_bytes())
+    return f"{name} is not as labsheet made it, so it is now {place}."
+
+
+def keep_aside(root: Path, name: str, data: bytes) -> str:
+    """Returns where it is kept: under `name`, with a number if another file has that."""
+    first = root / SET_ASIDE / name
     choices = (first.with_stem(f"{first.stem}-{n}") if n > 1 else first for n in count(1))
-    state = path_state(root / name)
-    place = next(path for path in choices if path_state(path) in ("absent", state))
-    write_whole(place, (root / name).read_bytes())
-    return f"{name} is not as labsheet made it, so it is now {place.relative_to(root).as_posix()}."
+    place = next(path for path in choices if path_state(path) in ("absent", bytes_state(data)))
+    write_whole(place, data)
+    keep_out_of_git(root / INSTRUCTOR)
+    return place.relative_to(root).as_posix()
 
 
 def keep_out_of_git(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """Where things are in a course folder."""
 
+import re
 from pathlib import Path
 
 from labsheet.errors import error, suggest
@@ -28,6 +29,12 @@ def find_file(root: Path, name: str) -> Path | None:
             if len(name) < 250 and path.is_file():
                 return path
     return None
+
+
+def sheet_named(name: str) -> str:
+    """The lab or page that a file or folder of this name, or a link to one, would belong to."""
+    found = re.match(r"(?:\.?/)?([\w-]+?)(?:(?:-solutions)?\.\w|_files(?:/|$))", name)
+    return found[1] if found else ""
 
 
 def find_course(start: Path) -> Path:

@@ -1,16 +1,18 @@
 """What students get of each lab and page at a given moment: the sheet, and which solutions."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from zoneinfo import ZoneInfo
 
+from labsheet.errors import Problem
+
+from .dates import local_zone
 from .language import Language
 from .settings import Course
 
 # `open` or `hidden`, in place of the settings: for every sheet, or for those named.
-Override = str | Mapping[str, str] | None
+Override = str | tuple[tuple[str, str], ...] | None
 
 _LAST_ON_EARTH = timezone(timedelta(hours=-12))
 
@@ -22,6 +24,7 @@ class Release:
     opens_on: date | None = None  # As the lecturer wrote it, with a time or without.
     out: bool = True  # Whether students get the sheet at all.
     out_on: date | None = None
+    absent: tuple[str, ...] = ()  # The other sheets that are not out, and cannot be linked to.
 
     def shows(self, exercise: str) -> bool:
         return self.all_open or exercise in self.early
@@ -64,7 +67,7 @@ def schedule(course: Course, override: Override, now: datetime) -> Schedule:
         return when
 
     for name, sheet in course.sheets.items():
-        forced = override.get(name) if isinstance(override, Mapping) else override
+        forced = dict(override).get(name) if isinstance(override, tuple) else override
         when = forced or sheet.solutions or course.settings.solutions
         if when == "hidden":
             release = Release(False, () if forced else sheet.open)
@@ -74,11 +77,20 @@ def schedule(course: Course, override: Override, now: datetime) -> Schedule:
         releases[name] = replace(
             release, out=sheet.release != "never" and not out_on, out_on=out_on
         )
+    absent = [name for name, release in releases.items() if not release.out]
+    for name, release in releases.items():
+        releases[name] = replace(release, absent=tuple(other for other in absent if other != name))
     return Schedule(releases, min(ahead, default=None))
 
 
-def release_of(course: Course, lab: str, override: str | None, today: date) -> Release:
-    return schedule(course, override, datetime.now(UTC)).releases[lab]
+def unzoned(course: Course) -> list[Problem]:
+    """A warning, if the course has dates that another machine could read otherwise."""
+    dates = [course.settings.solutions]
+    dates += [when for sheet in course.sheets.values() for when in (sheet.solutions, sheet.release)]
+    if course.settings.time_zone or not any(isinstance(when, date) for when in dates):
+        return []
+    line = f"time-zone: {local_zone() or 'Europe/London'}"
+    return [course.problem([], f"The dates follow this machine's clock. Add a line like `{line}`.")]
 
 
 def _moment(course: Course, when: date) -> datetime:

@@ -44,6 +44,11 @@ def _within_course(name: str) -> str:
     return name
 
 
+def _page(value: object) -> object:
+    """A page's title alone will do for its entry."""
+    return value if isinstance(value, dict | list) else {} if value is None else {"title": value}
+
+
 Name = Annotated[str, AfterValidator(check_name)]
 # None is only the default: a setting that is left blank is a slip.
 When = str | datetime | date | None
@@ -99,7 +104,7 @@ class Settings(_Section):
         dict[Name, Annotated[LabSettings, BeforeValidator(lambda v: v or {})]],
         BeforeValidator(lambda v: v or {}),
     ] = {}
-    pages: dict[Name, str] = {}
+    pages: dict[Name, Annotated[SheetSettings, BeforeValidator(_page)]] = {}
 
 
 @dataclass(frozen=True)
@@ -113,15 +118,15 @@ class Course:
     @property
     def sheets(self) -> dict[str, SheetSettings]:
         """The home page, the other pages and the labs."""
-        pages = dict.fromkeys(["index", *self.settings.pages], SheetSettings())
-        return {**pages, **self.settings.labs}
+        home = SheetSettings(title=self.settings.title)
+        return {"index": home, **self.settings.pages, **self.settings.labs}
 
     @property
     def language(self) -> Language:
         return Language(_lang(self.quarto)[1], tuple(self.settings.words.items()))
 
-    def title_of(self, lab: str) -> str:
-        return self.settings.labs[lab].title or re.sub("[-_]", " ", lab).capitalize()
+    def title_of(self, sheet: str) -> str:
+        return self.sheets[sheet].title or re.sub("[-_]", " ", sheet).capitalize()
 
     def problem(self, keys: Sequence[str | int], message: str) -> Problem:
         """A problem with the setting at `keys`, below our own key."""
@@ -210,7 +215,10 @@ def _explain(typed: Any, fault: dict[str, Any]) -> Problem:
     keys = [key for key in fault["loc"] if key != "[key]"]
     name = keys[-1] if keys else "labsheet"
     if fault["type"] == "extra_forbidden":
-        sections: dict[int, type[_Section]] = {1: Settings, 3: LabSettings}
+        sections: dict[int, type[_Section]] = {
+            1: Settings,
+            3: SheetSettings if keys[0] == "pages" else LabSettings,
+        }
         section = sections.get(len(keys), ClassSetSettings)
         known = [field.alias or "" for field in section.model_fields.values()]
         message = f"`{name}` is not a setting here. {suggest(str(name), known)}"

@@ -47,7 +47,9 @@ class Sheet:
 
     def page(self, solutions: bool = True) -> Page:
         """The page with its code, outputs, figures and checks in place."""
-        page = Page(Manuscript(self.worksheet), self.html, self.course.settings.title)
+        page = Page(
+            Manuscript(self.worksheet), self.html, self.course.settings.title, self.release.absent
+        )
         checks = {
             id(check): f"exr-{exercise.name}-check-{number}"
             for exercise in self.worksheet.exercises

@@ -3,7 +3,9 @@
 import copy
 import re
 from collections import defaultdict
+from collections.abc import Collection
 
+from labsheet.course.layout import sheet_named
 from labsheet.errors import Place, stop_on
 from labsheet.system.dom import Element, find, parse, printable, swap
 from labsheet.worksheet.model import Exercise, Hint, Piece, Solution
@@ -17,7 +19,11 @@ from .tex import fill_tex
 class Page:
     """Formats change it as they please, and so each reads one of its own."""
 
-    def __init__(self, manuscript: Manuscript, html: str, site_title: str) -> None:
+    def __init__(
+        self, manuscript: Manuscript, html: str, site_title: str, absent: Collection[str] = ()
+    ) -> None:
+        """Links to the `absent` sheets become plain words, and leave the site's menus."""
+        self.absent = absent
         self.manuscript, self._site_title = manuscript, site_title
         self.root = root = parse(html)
         self.main = find(root, "main")[0]
@@ -44,6 +50,9 @@ class Page:
                 for mark in marks[number]:
                     mark.drop_tree()
         self._fill()
+        for link in find(root, "a[href]") if absent else ():
+            if sheet_named(link.get("href")) in absent:
+                link.drop_tag() if self.main in link.iterancestors() else link.drop_tree()
         stop_on(faults.in_pictures(manuscript, self.main))
 
     def holder(self, piece: Piece) -> Element:

@@ -13,6 +13,7 @@ from string import ascii_lowercase
 from typing import Any
 from urllib.parse import urljoin
 
+from labsheet.course.layout import sheet_named
 from labsheet.system.dom import find, words_of
 from labsheet.worksheet.model import Piece
 
@@ -131,7 +132,9 @@ class _Converter:
                 return [raw(f"<sup>{len(self._notes)}</sup>")]
             case "Link", [_, words, [address, title]]:
                 if not re.match(r"\w+:", address) and (
-                    address.startswith("#") or not self._site_url
+                    address.startswith("#")
+                    or not self._site_url
+                    or sheet_named(address) in self._page.absent
                 ):
                     return list(self.walk(words))
                 address = urljoin(

@@ -4,7 +4,7 @@ import json
 import tempfile
 from collections.abc import Callable
 from contextlib import closing
-from datetime import date
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from labsheet.build.pipeline import Builder, start_workers
 from labsheet.build.store import shared_key
 from labsheet.build.swap import keep_out_of_git, locked, set_aside
 from labsheet.course.layout import INSTRUCTOR, SETTINGS
-from labsheet.course.release import HIDDEN, release_of
+from labsheet.course.release import HIDDEN, schedule
 from labsheet.course.settings import load_course
 from labsheet.formats.sheet import Sheet
 from labsheet.formats.table import FORMATS, PDF
@@ -62,7 +62,8 @@ def class_set(
         if not work.is_current("", mark := digest(json.dumps(rows))):
             work.store("", mark, {key: answer_key(rows)})
     redrawn = sum(record["draws"] > 1 for record in records)
-    visible = release_of(course, lab, None, date.today()).all_open
+    release = schedule(course, None, datetime.now(UTC)).releases[lab]
+    visible = release.out and release.all_open
     return [
         *work.notes,
         *([f"warning: the site shows the solutions of {lab}; see {SETTINGS}."] if visible else []),

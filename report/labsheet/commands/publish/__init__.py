@@ -1,0 +1,1 @@
+"""`labsheet publish`: the site on `gh-pages`, and nothing hidden beneath it."""
