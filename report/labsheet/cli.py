@@ -272,6 +272,9 @@ def class_set(
     with_solutions: Annotated[
         bool, Option("--with-solutions", help="Also print each student's solutions.")
     ] = False,
+    new_versions: Annotated[
+        bool, Option("--new-versions", help="Replace these students' versions; keep the old key.")
+    ] = False,
     id_column: Annotated[
         str | None, Option(metavar="COLUMN", help="The students' ids, if not found by its name.")
     ] = None,
@@ -281,8 +284,8 @@ def class_set(
 ) -> None:
     """Give each student a version of a lab, and make the answer key.
 
-    Everything goes to _instructor/class-sets/LAB/. Run it again after an interruption or a late
-    enrolment: finished students are kept, and nobody's version changes.
+    Everything goes to _instructor/class-sets/LAB/. Run it again after an interruption, for a late
+    enrolment or for another group: no version changes or leaves the key, even if the lab is edited.
 
     \b
     Examples:
@@ -297,7 +300,7 @@ def class_set(
     _say([found])
     if root in (folders := roster.resolve().parents) and root / INSTRUCTOR not in folders:
         _say([f"warning: git could commit the students' names. Keep {roster} in {INSTRUCTOR}/."])
-    _say(class_set(root, lab, students, with_solutions, Progress()))
+    _say(class_set(root, lab, students, with_solutions, new_versions, Progress()))
 
 
 @app.command()

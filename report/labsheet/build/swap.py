@@ -6,7 +6,6 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -17,7 +16,8 @@ from labsheet.progress import Progress
 from labsheet.system.cache import Cache, Files, write_tree, write_whole
 from labsheet.system.fingerprints import bytes_state, path_state, tree_state
 
-SET_ASIDE = f"{INSTRUCTOR}/set-aside"
+from .aside import keep_out_of_git, set_aside
+
 _RECORD = f"{INSTRUCTOR}/.made.json"  # Not with the cache, which may be deleted.
 
 
@@ -58,8 +58,7 @@ def swap_in(root: Path, site: Files, instructor: Files) -> list[str]:
         n: path_state(root / n) for n in ours if n.startswith(INSTRUCTOR) and (root / n).is_file()
     }
     old = {name: state for name, state in present.items() if new.get(name) != state}
-    foreign = [name for name, state in old.items() if (name, state) not in made]
-    notes = [set_aside(root, name) for name in foreign if Path(name).name != ".DS_Store"]
+    notes = set_aside(root, present, new, made)
 
     _write_record(root, made | set(new.items()))  # First, in case this build is killed.
     for name in files:
@@ -107,27 +106,6 @@ def _exchange(first: Path, second: Path) -> bool:
     if hasattr(system, "renameat2"):
         return bool(system.renameat2(here, names[0], here, names[1], exchange) == 0)
     return hasattr(system, "renamex_np") and system.renamex_np(*names, exchange) == 0
-
-
-def set_aside(root: Path, name: str) -> str:
-    """A file that we did not write, or that was edited since, is not ours to delete or publish."""
-    place = keep_aside(root, name.partition("/")[2], (root / name).read_bytes())
-    return f"{name} is not as labsheet made it, so it is now {place}."
-
-
-def keep_aside(root: Path, name: str, data: bytes) -> str:
-    """Returns where it is kept: under `name`, with a number if another file has that."""
-    first = root / SET_ASIDE / name
-    choices = (first.with_stem(f"{first.stem}-{n}") if n > 1 else first for n in count(1))
-    place = next(path for path in choices if path_state(path) in ("absent", bytes_state(data)))
-    write_whole(place, data)
-    keep_out_of_git(root / INSTRUCTOR)
-    return place.relative_to(root).as_posix()
-
-
-def keep_out_of_git(folder: Path) -> None:
-    if not (folder / ".gitignore").exists():
-        (folder / ".gitignore").write_text("*\n")
 
 
 def _read_record(root: Path) -> set[tuple[str, str]]:

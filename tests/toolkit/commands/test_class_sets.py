@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import signal
 import zipfile
 
@@ -9,8 +10,11 @@ import openpyxl
 import pytest
 from courses import Course, pdf_text
 
+from labsheet.commands.class_set.command import class_set
+from labsheet.commands.class_set.ledger import Answer, Ledger
 from labsheet.commands.class_set.roster import Student, read_roster
 from labsheet.errors import CourseError
+from labsheet.progress import Progress
 
 FOLDER = "_instructor/class-sets"
 SCRIPT = """\
@@ -48,8 +52,8 @@ def course(tmp_path):
     return made
 
 
-def key_of(course):
-    sheet = openpyxl.load_workbook(course.root / FOLDER / "one/answer-key.xlsx").active
+def key_of(course, sheet="Answers"):
+    sheet = openpyxl.load_workbook(course.root / FOLDER / "one/answer-key.xlsx")[sheet]
     assert all(cell.data_type != "f" for row in sheet for cell in row)
     head, *rows = sheet.values
     return {row[0]: dict(zip(head, row, strict=True)) for row in rows}
@@ -82,29 +86,97 @@ def test_each_student_gets_a_true_version_that_matches_the_key(course):
     assert not (course.root / "_site").exists()
 
 
-def test_a_late_enrolment_or_an_interruption_changes_nobody_else(course, tmp_path_factory):
+def make(course, roster, renew=False, with_solutions=False):
+    students = [Student(*line.split(",")) for line in roster]
+    lines = class_set(course.root, "one", students, with_solutions, renew, Progress(quiet=True))
+    return "\n".join(lines)
+
+
+FIRST = ["007,Sample One", "b2,Sample Two"]
+
+
+def test_an_interruption_changes_nobodys_version(course, tmp_path_factory):
     fresh = course.copy(tmp_path_factory.mktemp("fresh") / "course")
     process = course.start("class-set", "one", "--roster", "roster.csv")
     next(line for line in process.stdout if "2 of 3" in line)
     process.send_signal(signal.SIGKILL)
     process.communicate()
-    for each in (course, fresh):
-        each.edit("roster.csv", "ID,Name\n", "ID,Name\n001,Sample Late\n")
-    assert "Made 2, kept 2" in course.run("class-set", "one", "--roster", "roster.csv")
-    assert "Made 4, kept 0" in fresh.run("class-set", "one", "--roster", "roster.csv")
+    roster = course.text("roster.csv").splitlines()[1:]
+    assert "Made 1, kept 2" in make(course, roster)
+    assert "Made 3, kept 0" in make(fresh, roster)
     assert course.state(f"{FOLDER}/one/students") == fresh.state(f"{FOLDER}/one/students")
     assert key_of(course) == key_of(fresh)
 
-    course.edit("templates/one.qmd.jinja", "Add the seed", "Now add the seed")
-    assert "Made 4, kept 0" in course.run("class-set", "one", "--roster", "roster.csv")
-    assert key_of(course) == key_of(fresh)
-    course.write(f"{FOLDER}/secret.txt", "another secret")
-    course.run("class-set", "one", "--roster", "roster.csv")
-    assert key_of(course)["007"]["seed"] != key_of(fresh)["007"]["seed"]
-    (course.root / FOLDER / "secret.txt").unlink()
-    assert "would change every student's version" in course.fails(
-        "class-set", "one", "--roster", "roster.csv"
-    )
+
+def test_what_was_handed_out_stays_until_new_versions_are_asked_for(course):
+    make(course, FIRST)
+    key, files = key_of(course), course.state(f"{FOLDER}/one/students")
+    [check] = Ledger.read(course.root, "one").current["007"].checks
+    assert (check.exercise, check.prompt) == ("total", "Total")
+    assert check.answer == key["007"]["Exercise 1: Total"] and check.tolerance is not None
+
+    course.edit("analysis/labs/one.py", "+ seed", "+ seed + 1")
+    course.edit("analysis/labs/one.py", "seed = 2", "seed = 3")
+    course.edit("templates/one.qmd.jinja", "% 2 == 0", "% 2 == 1")
+    shutil.rmtree(course.root / ".labsheet")
+    assert "Made 1, kept 0" in make(course, ["c3,Sample Late"])
+    said = make(course, ["7,One Sample", "B2,Sample Two-Three"], with_solutions=True)
+    assert "the lab has changed since 2 of these" in said and "nothing was printed for" in said
+    assert key_of(course).keys() == {"007", "b2", "c3"} and key.items() <= key_of(course).items()
+    assert files.items() <= course.state(f"{FOLDER}/one/students").items()
+    assert not course.state(f"{FOLDER}/one/solutions")
+    with pytest.raises(CourseError, match="was made for Sample One"):
+        make(course, ["007,Another Person"])
+    with pytest.raises(CourseError, match="versions under other ids"):
+        make(course, ["a@example.org,Sample One", "b@example.org,Sample Two"])
+
+    late, old_key = key_of(course)["c3"], course.state(f"{FOLDER}/one")["answer-key.xlsx"]
+    assert "Made 2, kept 0" in make(course, FIRST, renew=True)
+    assert key_of(course)["007"]["seed"] % 2 == 1 and key_of(course)["c3"] == late
+    assert key_of(course, "Earlier versions")["007"] == key["007"] | {"Issue": 1}
+    assert course.state(f"{FOLDER}/one/earlier/issue-1/students") == files
+    assert course.state(f"{FOLDER}/one/earlier")["answer-key.xlsx"] == old_key
+
+
+def test_a_clone_makes_the_same_versions_or_none(course, tmp_path_factory):
+    make(course, FIRST)
+    assert "sample" not in course.text("class-sets.txt").lower()
+    clone = course.copy(tmp_path_factory.mktemp("clone") / "course")
+    shutil.rmtree(clone.root / "_instructor")
+    for secret in ("", "another secret"):
+        clone.write(f"{FOLDER}/secret.txt", secret)
+        with pytest.raises(CourseError, match="would change every student's version"):
+            make(clone, FIRST)
+    clone.write(f"{FOLDER}/secret.txt", "a sample secret")
+    with pytest.raises(CourseError, match="the roster lacks 1 of their students"):
+        make(clone, FIRST[:1])
+    clone.edit("analysis/labs/one.py", "+ seed", "- seed")
+    with pytest.raises(CourseError, match="no longer gives their answers"):
+        make(clone, FIRST)
+    clone.edit("analysis/labs/one.py", "- seed", "+ seed")
+    make(clone, FIRST)
+    assert key_of(clone) == key_of(course)
+    assert clone.state(f"{FOLDER}/one/students") == course.state(f"{FOLDER}/one/students")
+
+
+def test_a_set_without_a_ledger_is_taken_over_whole(course):
+    make(course, [*FIRST, "c/3,Sample *Três*"])
+    key, files = key_of(course), course.state(f"{FOLDER}/one/students")
+    book = openpyxl.load_workbook(path := course.root / FOLDER / "one/answer-key.xlsx")
+    book.active.delete_rows(4)  # The first release kept only the last roster in its key.
+    book.active["D2"] = key["007"]["Exercise 1: Total"] = 5  # What the lab gave at the time.
+    book.active["E1"], book.active["E2"] = "Mark", 17
+    book.save(path)
+    marked = course.state(f"{FOLDER}/one")["answer-key.xlsx"]
+    for name in (f"{FOLDER}/one/ledger.json", "class-sets.txt"):
+        (course.root / name).unlink()
+    said = make(course, FIRST[:1])
+    assert "Took over the 3 versions" in said and "Made 0, kept 1" in said
+    assert key_of(course) == key and course.state(f"{FOLDER}/one/students") == files
+    assert course.state(f"{FOLDER}/one/earlier") == {"answer-key.xlsx": marked}
+    entries = Ledger.read(course.root, "one").current
+    assert entries["007"].checks == (Answer("total", "Total", 5, None),)
+    assert entries["b2"].checks[0].tolerance is not None
 
 
 def test_redrawing_is_bounded_and_shows_the_sentence(course):
@@ -159,6 +231,22 @@ ROSTERS = {
     "excel.csv": (
         "Matrikelnummer;Vorname;Nachname\r\n0042;Sample;Ünö\r\n;;\r\n0100;Sample;Two\r\n"
     ).encode("cp1252"),
+    "canvas-no-sis.csv": "Student,ID,Section,Quiz (12)\n,,,Manual Posting\nPoints Possible,,,10\n"
+    'Sample Ünö,0042,S1,\nSample Two,0100,S1,7\n"Student, Test",903,S1,\n'.encode(),
+    "canvas-french.csv": "Student,ID,SIS Login ID,Section\nSample Ünö,0042,a,S1\n"
+    f'Sample Two,0100,b,S1\n"test, Étudiant",903,{"f3a9" * 10},S1\n'.encode(),
+    "brightspace.csv": "OrgDefinedId,Username,Last Name,First Name,End-of-Line Indicator\r\n"
+    "#0042,#a,Ünö,Sample,#\r\n#0100,#b,Two,Sample,#\r\n".encode(),
+    **{
+        f"moodle-{n}.csv": f"{head}\nSample,Ünö,0042,a@x.org\nSample,Two,0100,b@x.org\n".encode()
+        for n, head in enumerate(
+            [
+                "Vorname,Nachname,ID-Nummer,E-Mail-Adresse",
+                'Prénom,"Nom de famille","Numéro d’identification","Adresse de courriel"',
+                'Nombre,Apellido(s),"Número de ID","Dirección de correo"',
+            ]
+        )
+    },
     "excel.xlsx": workbook(),
 }
 
@@ -187,3 +275,10 @@ def test_a_bad_roster_is_refused_with_the_cause(tmp_path, text, column, expected
     with pytest.raises(CourseError) as raised:
         read_roster(tmp_path / "roster.csv", column, [])
     assert expected in str(raised.value)
+
+
+@pytest.mark.parametrize("email", ["E-Mail-Adresse", "Adresse de courriel", "Dirección de correo"])
+def test_an_address_serves_where_there_is_no_number(tmp_path, email):
+    (tmp_path / "roster.csv").write_text(f"Name,ID-Nummer,{email}\nTest Student,,a@example.org\n")
+    students, _ = read_roster(tmp_path / "roster.csv", None, [])
+    assert students == [Student("a@example.org", "Test Student")]

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from PIL import UnidentifiedImageError
 
+from labsheet.build.aside import keep_out_of_git
 from labsheet.build.draft import Draft
 from labsheet.build.pipeline import Builder
-from labsheet.build.swap import keep_out_of_git, locked
+from labsheet.build.swap import locked
 from labsheet.course.layout import INSTRUCTOR
 from labsheet.course.release import OPEN
 from labsheet.course.settings import load_course

@@ -1,36 +1,67 @@
 """The lecturer's spreadsheet: a row for each student, and a column for each answer."""
 
 import io
+import zipfile
 from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
+from labsheet.errors import error
 from labsheet.system.dom import printable
 
-from .versions import Version
-
-Row = dict[str, float | str]
+from .ledger import Entry, Ledger, Row
 
 
-def key_row(version: Version) -> Row:
-    """An exercise's answers are its checks, or else the values that its solution prints."""
-    row: Row = {"ID": version.student.id, "Name": version.student.name, **version.seeds}
-    for number, exercise in enumerate(version.draft.whole.exercises, 1):
-        for label, answer in exercise.answers:
-            heading = f"Exercise {number}: {label}"
-            while heading in row:
-                heading += " (next)"
-            row[heading] = answer
-    return row
-
-
-def answer_key(rows: list[Row]) -> bytes:
-    headings = sorted(dict.fromkeys(heading for row in rows for heading in row), key=_exercise)
+def answer_key(ledger: Ledger) -> bytes:
+    """The versions in force come first. Those that they replaced have a sheet of their own."""
     book = Workbook()
-    sheet = book.active
-    sheet.title = "Answers"
+    book.active.title = "Answers"
+    _fill(book.active, [_row(entry) for entry in ledger.current.values()])
+    if replaced := ledger.replaced:
+        _fill(book.create_sheet("Earlier versions"), [_row(e, Issue=e.issue) for e in replaced])
+    book.save(made := io.BytesIO())
+    return made.getvalue()
+
+
+def read_key(root: Path, name: str) -> list[Row]:
+    """The rows of a key, with any columns that the lecturer has added."""
+    try:
+        book = load_workbook(root / name, data_only=True)
+        head, *lines = book["Answers"].values
+        head.index("ID")
+    except (OSError, KeyError, ValueError, zipfile.BadZipFile):
+        raise error(
+            "This key to the versions made so far cannot be read. Restore it, with its sheet "
+            "`Answers` and its column `ID`, or move it away.",
+            name,
+        ) from None
+    rows: list[Row] = [
+        {
+            str(heading): cell if isinstance(cell, int | float) else str(cell)
+            for heading, cell in zip(head, line, strict=True)
+            if heading and cell is not None
+        }
+        for line in lines
+    ]
+    return [row for row in rows if "ID" in row]
+
+
+def _row(entry: Entry, **more: int) -> Row:
+    return {
+        "ID": entry.student.id,
+        "Name": entry.student.name,
+        **more,
+        **entry.seeds,
+        **entry.answers,
+    }
+
+
+def _fill(sheet: Any, rows: list[Row]) -> None:
+    headings = sorted(dict.fromkeys(heading for row in rows for heading in row), key=_exercise)
     lines: list[Mapping[str, float | str]] = [{heading: heading for heading in headings}, *rows]
     for down, row in enumerate(lines, 1):
         for across, heading in enumerate(headings, 1):
@@ -42,8 +73,6 @@ def answer_key(rows: list[Row]) -> bytes:
         cell.font, cell.alignment = Font(bold=True), Alignment(wrap_text=True, vertical="top")
         sheet.column_dimensions[get_column_letter(across)].width = 28 if across == 2 else 20
     sheet.freeze_panes = "C2"
-    book.save(made := io.BytesIO())
-    return made.getvalue()
 
 
 def _exercise(heading: str) -> int:

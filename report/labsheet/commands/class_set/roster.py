@@ -1,4 +1,4 @@
-"""Reading a class list, as Moodle, Canvas or Excel exports it."""
+"""Reading a class list, as Moodle, Canvas, Brightspace or Excel exports it."""
 
 import re
 import unicodedata
@@ -14,21 +14,30 @@ MOST_STUDENTS = 5_000
 
 # Headings without case, accents or punctuation, the most lasting kind of id first.
 _IDS = (
-    "sisuserid idnumber studentid studentnumber studentno matriculationnumber matrikelnummer "
-    "idnummer numerodidentification numeroetudiant registrationnumber id userid sisloginid "
-    "username login emailaddress email"
+    "sisuserid orgdefinedid idnumber studentid studentnumber studentno matriculationnumber "
+    "matrikelnummer idnummer numerodidentification numeroetudiant numerodeid "
+    "numerodeidentificacion registrationnumber id userid sisloginid username anmeldename "
+    "nomdutilisateur nombredeusuario login emailaddress email emailadresse adressedecourriel "
+    "adresseemail courriel direcciondecorreo direccionemail correoelectronico"
 )
 _NAMES = (
     "firstname+lastname firstname+surname givenname+familyname forename+surname vorname+nachname "
-    "vorname+name prenom+nom prenom+nomdefamille firstname+name fullname studentname student name "
+    "vorname+name prenom+nom prenom+nomdefamille nombre+apellidos nombre+apellido firstname+name "
+    "fullname vollstandigername nomcomplet nombrecompleto studentname student name nom nombre "
     "lastname surname firstname"
 )
+_NOT_STUDENTS = ("pointspossible", "manualposting", "muted", "studenttest", "teststudent")
 
 
 @dataclass(frozen=True)
 class Student:
     id: str
     name: str
+
+    @property
+    def key(self) -> str:
+        """The same for the spellings of one id."""
+        return self.id.casefold().removeprefix("#")
 
     @property
     def label(self) -> str:
@@ -60,6 +69,9 @@ def read_roster(
         for name in [id_column, *name_columns]
         if name and name not in columns
     )
+    for name in columns:
+        if _plain(name) in ("orgdefinedid", "username"):  # Brightspace marks these as text.
+            columns[name] = [cell.removeprefix("#") for cell in columns[name]]
     filled = {_plain(name): name for name, cells in columns.items() if any(cells)}
     id_column = id_column or next((filled[key] for key in _IDS.split() if key in filled), None)
     if not id_column:
@@ -70,16 +82,22 @@ def read_roster(
     usual = (keys for form in _NAMES.split() if set(keys := form.split("+")) <= filled.keys())
     name_columns = name_columns or [filled[key] for key in next(usual, [])]
 
+    by_heading = {_plain(name): cells for name, cells in columns.items()}
+    is_canvas = {"student", "id", "section"} <= by_heading.keys()
+    logins = by_heading.get("sisloginid")
     students, problems, seen = [], [], dict[str, Student]()
     for row, id_ in enumerate(columns[id_column]):
         student = Student(id_, " ".join(filter(None, (columns[c][row] for c in name_columns))))
-        if not id_ and _plain(student.name) in ("", "pointspossible", "studenttest", "teststudent"):
-            continue  # Rows that Canvas adds.
+        # Canvas adds rows, and a test student. That name may be translated; the login is a hash.
+        if (is_canvas or not id_) and _plain(student.name) in _NOT_STUDENTS:
+            continue
+        if not (id_ or student.name) or (logins and re.fullmatch("[0-9a-f]{40}", logins[row])):
+            continue
         if not id_:
             problems.append(f"{student.name} has no `{id_column}`. Fill it in, or use --id-column.")
         elif re.fullmatch(r"\d[.,]\d+E\+\d+", id_):
             problems.append(f"A spreadsheet has cut the id {id_} short. Export the list again.")
-        elif (twin := seen.setdefault(id_.casefold(), student)) is not student:
+        elif (twin := seen.setdefault(student.key, student)) is not student:
             problems.append(f"The id {id_} is there twice: {twin.label} and {student.label}.")
         students.append(student)
     stop_on(Problem(Place(file), message) for message in problems)

@@ -1,8 +1,8 @@
 """Drawing a student's own version of a lab, from their id and the course's secret alone."""
 
 import hmac
-import secrets
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -10,50 +10,41 @@ from threading import Lock
 
 import labstats
 from labsheet.build.draft import Draft, lab_of, template_of
-from labsheet.course.layout import INSTRUCTOR, script_file
+from labsheet.course.layout import script_file
 from labsheet.course.release import HIDDEN
 from labsheet.course.script import parameters_of, with_parameters
 from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
-from labsheet.system.cache import write_tree, write_whole
+from labsheet.system.cache import write_tree
 from labsheet.system.fingerprints import digest
 from labsheet.worksheet.edition import released
+from labsheet.worksheet.model import Prose
 
+from .ledger import Answer, Entry, Row
 from .roster import Student
 
-FOLDER = f"{INSTRUCTOR}/class-sets"
-SECRET = f"{FOLDER}/secret.txt"
 MOST_DRAWS = 25
 
 
 @dataclass(frozen=True)
 class Version:
-    student: Student
+    entry: Entry
     draft: Draft
     folder: Path  # Where the lab ran.
-    seeds: dict[str, int]
-    draws: int
 
-
-def course_secret(root: Path) -> tuple[str, bool]:
-    """The secret, and whether it was made just now."""
-    if (root / SECRET).is_file() and (secret := (root / SECRET).read_text("utf-8-sig").strip()):
-        return secret, False
-    if any((root / FOLDER).glob("*/students/*")):
-        raise error(
-            "This file is missing, and a new secret would change every student's version. Restore "
-            f"it, or move {FOLDER} away to start afresh.",
-            SECRET,
-        )
-    write_whole(root / SECRET, f"{(secret := secrets.token_hex(16))}\n".encode())
-    (root / SECRET).chmod(0o600)
-    return secret, True
+    @property
+    def student(self) -> Student:
+        return self.entry.student
 
 
 class Versions:
-    def __init__(self, base: Draft, scratch: Path) -> None:
+    def __init__(self, base: Draft, secret: str, scratch: Path) -> None:
         course, name = base.course, base.page
         settings = course.settings.labs[name].class_set
         self._base, self._scratch = base, scratch
+        self.secret, self.exercises = secret, base.whole.exercises
+        prose = (piece.text for piece in base.whole.pieces() if isinstance(piece, Prose))
+        code = (step.source for step in base.run.results.steps)
+        self.wording = digest(*prose, *code, settings.model_dump_json())[:12]
         self._lab = lab_of(course, name)
         self._template, self._filling = template_of(course, self._lab.sources), Lock()
         known = parameters_of(list(self._lab.sources.steps))
@@ -78,13 +69,26 @@ class Versions:
         )
         self._samples = {f: (*_rows(course.root, f), share) for f, share in settings.sample.items()}
 
-    def draw(self, student: Student, secret: str) -> Version:
+    def seeds(self, student: Student, issue: int, attempt: int) -> dict[str, int]:
+        key = self._key(student, issue, attempt)
+        return {name: 1 + _number(key, name) % 999_999_999 for name in self._seeds}
+
+    def _key(self, student: Student, issue: int, attempt: int) -> bytes:
+        facts = [self._lab.name, student.id, attempt, *([issue] if issue > 1 else [])]
+        return hmac.digest(self.secret.encode(), "\0".join(map(str, facts)).encode(), "sha256")
+
+    def again(self, entry: Entry) -> Version | None:
+        """That very version, if the lab still gives it."""
+        with suppress(CourseError):
+            version = entry.attempt and self.attempt(entry.student, entry.issue, entry.attempt)
+            if version and version.entry.gives(entry):
+                return version
+        return None
+
+    def draw(self, student: Student, issue: int) -> Version:
         for attempt in range(1, MOST_DRAWS + 1):
-            key = hmac.digest(
-                secret.encode(), f"{self._lab.name}\0{student.id}\0{attempt}".encode(), "sha256"
-            )
             try:
-                return self._try(student, key, attempt)
+                return self.attempt(student, issue, attempt)
             except CourseError as fault:
                 last = fault  # The lab as written works, so the fault lies with this draw.
         message = (
@@ -93,18 +97,16 @@ class Versions:
         )
         raise CourseError(Problem(Place(), message), *last.problems)
 
-    def verify(self, version: Version, secret: str) -> None:
+    def verify(self, version: Version) -> None:
         """Stop unless the seeds decide a version, and make a difference to it."""
         script = script_file(self._lab.name)
-        both = (self.draw(version.student, secret), version)
-        first, second = ([e.answers for e in v.draft.whole.exercises] for v in both)
-        if first != second:
+        if not self.again(version.entry):
             raise error(
                 "Two runs with the same seed gave different answers, so no student could match the "
                 "key. Give the seed to every random choice, as in np.random.default_rng(seed).",
                 script,
             )
-        others = (self.draw(Student(f"trial {n}", ""), secret) for n in range(8))
+        others = (self.draw(Student(f"trial {n}", ""), 1) for n in range(8))
         usual = self._outcome(self._base)
         if all(self._outcome(drawn.draft) == usual for drawn in chain([version], others)):
             raise error(
@@ -118,8 +120,8 @@ class Versions:
         values = [(name, v) for name, v in results.values.items() if name not in self._seeds]
         return repr(values), [step.outputs for step in results.steps]
 
-    def _try(self, student: Student, key: bytes, attempt: int) -> Version:
-        seeds = {name: 1 + _number(key, name) % 999_999_999 for name in self._seeds}
+    def attempt(self, student: Student, issue: int, attempt: int) -> Version:
+        key, seeds = self._key(student, issue, attempt), self.seeds(student, issue, attempt)
         sources = with_parameters(list(self._lab.sources.steps), seeds, script_file(self._lab.name))
         folder = self._sampled(student, key) if self._samples else self._lab.root
         run = replace(
@@ -129,7 +131,8 @@ class Versions:
             whole = self._template.fill(run.results).worksheet
         public = released(whole, HIDDEN)
         draft = replace(self._base, run=run, release=HIDDEN, whole=whole, public=public)
-        return Version(student, draft, folder, seeds, attempt)
+        entry = Entry(student, issue, attempt, seeds, *_answers(draft), self.wording)
+        return Version(entry, draft, folder)
 
     def _sampled(self, student: Student, key: bytes) -> Path:
         """A copy of what the lab reads, with a share of the rows, in their order."""
@@ -143,6 +146,22 @@ class Versions:
             chosen = sorted(stream.sample(len(rows), max(round(share * len(rows)), 1)))
             write_tree(folder, {name: b"\n".join([*head, *(rows[i - 1] for i in chosen), b""])})
         return folder
+
+
+def _answers(draft: Draft) -> tuple[tuple[Answer, ...], Row]:
+    """The checks; and for the key, those or else the values that each solution prints."""
+    checks: list[Answer] = []
+    row: Row = {}
+    for number, exercise in enumerate(draft.whole.exercises, 1):
+        for check in exercise.checks:
+            facts = (check.prompt, check.answer, check.tolerance, check.choices)
+            checks.append(Answer(exercise.name, *facts))
+        for label, answer in exercise.answers:
+            heading = f"Exercise {number}: {label}"
+            while heading in row:
+                heading += " (next)"
+            row[heading] = answer
+    return tuple(checks), row
 
 
 def _number(key: bytes, purpose: str) -> int:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from labsheet.build.aside import SET_ASIDE, keep_copy
 from labsheet.build.assembly import Output
 from labsheet.build.pipeline import build
 from labsheet.build.request import Request
-from labsheet.build.swap import SET_ASIDE, keep_aside
 from labsheet.course.layout import SETTINGS, sheet_named
 from labsheet.course.settings import Course, load_course
 from labsheet.errors import error
@@ -83,7 +83,7 @@ def _push(
             f"computer, which moves them to {SET_ASIDE}/."
         )
     for name, data in removed.items():
-        place = keep_aside(root, f"{PAGES}/{name}", data)
+        place = keep_copy(root, f"{SET_ASIDE}/{PAGES}/{name}", data)
         lines.append(f"A file on {PAGES} could show what is hidden, so it is now {place}.")
     record = replace(record, tree=git.write(git.store(site)))
     tip = history[-1] if history else None
