@@ -18,7 +18,7 @@ from typing import Any
 
 from labsheet.errors import Place, Problem
 from labsheet.formats.notebook import given_steps
-from labsheet.lab.results import Figure, Results, Table, text_of
+from labsheet.lab.results import Figure, Results, Table, embedded_pictures, text_of
 from labsheet.system.fingerprints import bytes_state, digest
 from labsheet.worksheet.model import (
     Check,
@@ -53,16 +53,14 @@ def traces_of(results: Results, whole: Worksheet, public: Worksheet) -> Traces:
         pieces = list(pieces_in(tuple(exercise.solutions)))
         passages = [*_passages(pieces), *(str(answer) for _, answer in exercise.answers)]
         traces = [trace for passage in passages for trace in _traces(passage)]
-        traces += [
-            _picture_trace(p.figure.png) or "" for piece in pieces for p in pictures_of(piece)
-        ]
+        traces += [_picture_trace(image) or "" for image in _images(pieces)]
         secrets |= dict.fromkeys(traces, f"{whole.name}/{exercise.name}")
     shown = [piece.step for piece in public.pieces() if isinstance(piece, Shown | Placed)]
     given = [step.source for steps in given_steps(results, shown).values() for step in steps]
-    for picture in (
-        public.pictures if any(trace.startswith("picture ") for trace in secrets) else ()
-    ):
-        secrets.pop(_picture_trace(picture.figure.png) or "", None)
+    for image in _images(public.pieces()) if any(t.startswith("picture ") for t in secrets) else ():
+        secrets.pop(_picture_trace(image) or "", None)
+    # A public chart's theme is on the page too.
+    given += [p.figure.live.source for p in public.pictures if p.figure.live and not p.figure.png]
     words = words_in(" ".join([*_passages(public.pieces()), *given]))
     return Traces({t: name for t, name in secrets.items() if f" {t} " not in words}, words)
 
@@ -88,6 +86,13 @@ def leaks(
 
 def words_in(text: str) -> str:
     return f" {' '.join(_WORD.findall(text.casefold()))} "
+
+
+def _images(pieces: Iterable[Piece]) -> Iterator[bytes]:
+    for piece in pieces:
+        yield from (picture.figure.png for picture in pictures_of(piece))
+        for output in piece.outputs if isinstance(piece, Shown) else ():
+            yield from embedded_pictures(output)
 
 
 def _passages(pieces: Iterable[Piece]) -> Iterator[str]:

@@ -83,11 +83,12 @@ def _handout(
     if whole:
         site |= instructor if draft.release.all_open else {}
         inputs |= rendered[draft.whole].inputs | whole.inputs
+    notes = tuple(map(str, (whole or public).notes))
     if format_ is not WEB:
-        return Handout(site, instructor, inputs, public.given, (), None, None)
+        return Handout(site, instructor, inputs, public.given, notes, None, None)
     # Every build makes the page, so what belongs to no one format goes with it.
     site |= rendered[draft.public].libraries
     instructor |= {f"{draft.page}.results.json": draft.run.stored} if draft.run.stored else {}
     traces = traces_of(draft.run.results, draft.whole, draft.public)
-    notes = tuple(map(str, draft.notes))
+    notes += tuple(map(str, draft.notes))
     return Handout(site, instructor, inputs, public.given, notes, public.outline, traces)

@@ -8,9 +8,10 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 
 from labsheet.course.language import Language
-from labsheet.lab.results import Notice, Output, Sentence, Table, Text, text_of
 from labsheet.system.dom import Element, make
 from labsheet.worksheet.model import Check, Picture, Shown
+
+from .outputs import output_element
 
 # Pandoc's class names, so that one style sheet also colours the author's own code blocks.
 _CLASSES = (
@@ -33,7 +34,7 @@ def step_block(shown: Shown, address: Callable[[Picture], str], language: Langua
         parts = [
             figure_block(output, address, language)
             if isinstance(output, Picture)
-            else _output(output, language)
+            else output_element(output, language)
             for output in outputs
         ]
         block.extend(parts if pictures else [make("div", "ls-output", *parts)])
@@ -46,6 +47,9 @@ def figure_block(
     if not picture:
         return make("p", "ls-withheld", language.say("figure-withheld"))
     figure = picture.figure
+    if not figure.png:  # A chart: the site draws it, and paper makes a picture of it.
+        named = {"role": "figure", "aria_label": picture.alt, "data_picture": picture.name}
+        return make("div", "ls-figure", make("div", "ls-chart", **named))
     size = {"width": str(figure.width), "height": str(figure.height)}
     style = f"--width: {figure.width / figure.dpi:.3f}in"
     image = make("img", "", src=address(picture), alt=picture.alt, style=style, **size)
@@ -73,54 +77,6 @@ def check_block(check: Check, name: str, language: Language) -> Element:
         data_tolerance=repr(check.tolerance),
         hidden="hidden",  # Until the script that makes it work has run.
     )
-
-
-def table_element(table: Table, columns: range | None = None) -> Element:
-    """The table, or its stubs and the `columns` given."""
-    width = len(table.head[-1]) if table.head else 0
-    kept = [c for c in range(width) if c < table.stubs or columns is None or c in columns]
-    wordy = {c for c in kept if any(_is_words(row[c]) for row in table.rows)}
-    head = make("thead")
-    for cells in table.head:
-        row, start = make("tr"), 0
-        for cell in cells:
-            if span := sum(start <= column < start + cell.columns for column in kept):
-                left = start < table.stubs or (start in wordy and cells is table.head[-1])
-                kind = "ls-over" if cells is not table.head[-1] else "ls-left" if left else ""
-                extra = {"colspan": str(span)} if span > 1 else {}
-                named = make("th", kind, cell.text, scope="col", **extra)
-                row.append(named if cell.text else make("td", "", **extra))
-            start += cell.columns
-        head.append(row)
-    body = make("tbody")
-    for texts in table.rows:
-        row = make("tr")
-        for column in kept:
-            if column < table.stubs and texts[column]:
-                row.append(make("th", "ls-left", texts[column], scope="row"))
-            else:
-                row.append(make("td", "ls-left" if column in wordy else "", texts[column]))
-        body.append(row)
-    first = columns is None or columns.start <= table.stubs
-    title = [make("caption", "", table.title)] if table.title and first else []
-    return make("table", "", *title, head, body)
-
-
-def _is_words(text: str) -> bool:
-    return len(text) > 3 and text[0].isalpha() and text not in ("True", "False", "None", "aliased")
-
-
-def _output(output: Output, language: Language) -> Element:
-    match output:
-        case Text(text):
-            return make("pre", "", make("samp", "", text))
-        case Sentence(text):
-            return make("p", "", text)
-        case Notice(text):
-            return make("p", "ls-notice", make("strong", "", language.say("warning") + " "), text)
-        case Table():
-            return make("div", "ls-table", table_element(output))
-    return make("pre", "", make("samp", "", text_of(output)))
 
 
 def _coloured(source: str) -> list[str | Element]:

@@ -1,5 +1,6 @@
 """What a format is given, and what it gives back."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
@@ -7,16 +8,17 @@ from labsheet.course.language import Language
 from labsheet.course.layout import find_file
 from labsheet.course.release import Release
 from labsheet.course.settings import Course
-from labsheet.errors import Problem
-from labsheet.lab.results import Results
+from labsheet.errors import Place, Problem
+from labsheet.lab.results import Diagram, Html, Results, Summary
 from labsheet.quarto import markup
 from labsheet.quarto.manuscript import Manuscript
 from labsheet.quarto.page import Page
 from labsheet.system.cache import Cache, Files
-from labsheet.system.dom import find
-from labsheet.worksheet.model import Check, Picture, Placed, Shown, Solution, Worksheet
+from labsheet.system.dom import Element, find
+from labsheet.worksheet.model import Check, Picture, Placed, Shown, Solution, Worksheet, pictures_of
 
 from .blocks import check_block, figure_block, step_block
+from .outputs import RICH
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,23 @@ class Sheet:
         return f"{self.worksheet.name}_files/{picture.name}.png"
 
     def figures(self) -> Files:
-        return {self.address(picture): picture.figure.png for picture in self.worksheet.pictures}
+        drawn = (picture for picture in self.worksheet.pictures if picture.figure.png)
+        return {self.address(picture): picture.figure.png for picture in drawn}
+
+    def rich_outputs(self, page: Page) -> Iterator[tuple[Element, Summary | Diagram | Html]]:
+        """Each output on the page that has a layout of its own, with its element."""
+        for piece in self.worksheet.pieces():
+            if isinstance(piece, Shown):
+                rich = [o for o in piece.outputs if isinstance(o, Summary | Diagram | Html)]
+                # A step whose outputs are withheld has no such elements.
+                yield from zip(find(page.holder(piece), f".{RICH}"), rich, strict=False)
+
+    def charts(self, page: Page) -> Iterator[tuple[Element, Picture, Place]]:
+        holders = {holder.get("data-picture"): holder for holder in find(page.main, ".ls-chart")}
+        for piece in self.worksheet.pieces():
+            for picture in pictures_of(piece):
+                if picture.name in holders and isinstance(piece, Shown | Placed):
+                    yield holders[picture.name], picture, piece.place
 
     def page(self, solutions: bool = True) -> Page:
         """The page with its code, outputs, figures and checks in place."""
@@ -99,3 +117,4 @@ class Made:
     inputs: dict[str, str] = field(default_factory=dict)  # The state of each file read for them.
     given: tuple[str, ...] = ()  # The states of the files in them that students may have whole.
     outline: Outline | None = None
+    notes: tuple[Problem, ...] = ()  # What the author should know is missing from them.

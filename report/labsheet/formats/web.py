@@ -12,6 +12,7 @@ from labsheet.quarto.project import read_named
 from labsheet.system.dom import Element, find, make, serialise, swap, words_of
 from labsheet.worksheet.model import Exercise
 
+from .live import enliven
 from .maths import Formula, typeset
 from .sheet import Made, Outline, Sheet
 from .styles import ASSETS, logo_address
@@ -31,10 +32,13 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
         swap(wide, holder := make("div", "ls-table"))
         holder.append(wide)
     _add_frame(sheet, page)
+    live = enliven(sheet, page)
     formulas = typeset(page, page.root, sheet.cache)
     for number, formula in enumerate(formulas):
         swap(formula.element, _formula(formula, number))
-    for scrolling in find(main, "pre, .ls-table, .ls-display > span:first-child"):
+    for scrolling in find(
+        main, "pre, .ls-table, .ls-html, .ls-chart, .ls-display > span:first-child"
+    ):
         scrolling.set("tabindex", "0")
     html = re.sub(
         r"<labsheet-svg>(\d+)</labsheet-svg>",  # As text, since lxml would lower-case `viewBox`.
@@ -46,7 +50,8 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
     named = dict.fromkeys(address.partition("#")[0] for address in links)
     linked, inputs = read_named(root, {n: path for n in named if (path := find_file(root, n))})
     text = f"<!DOCTYPE html>\n{html}\n".encode()
-    return Made((text,), linked | sheet.figures(), inputs, outline=Outline(search, anchors, links))
+    beside = linked | sheet.figures() | live
+    return Made((text,), beside, inputs, outline=Outline(search, anchors, links))
 
 
 def _formula(formula: Formula, number: int) -> Element:

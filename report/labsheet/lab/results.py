@@ -1,10 +1,12 @@
 """What a run of a lab produced: its steps with their outputs, and its named values."""
 
 import json
+import re
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, get_args
+from urllib.parse import unquote
 
 from labsheet.course.layout import script_file
 from labsheet.errors import Place
@@ -40,6 +42,13 @@ class Failure:
     """The exception of a step that is meant to fail."""
 
     text: str
+
+
+@dataclass(frozen=True)
+class Controls:
+    """Widgets, which work only with a running notebook behind them."""
+
+    text: str = ""
 
 
 class Cell(NamedTuple):
@@ -119,7 +128,7 @@ class Figure:
     live: Live | None = None
 
 
-Output = Text | Sentence | Notice | Failure | Table | Summary | Diagram | Html | Figure
+Output = Text | Sentence | Notice | Failure | Controls | Table | Summary | Diagram | Html | Figure
 
 
 def text_of(output: Output) -> str:
@@ -131,6 +140,13 @@ def text_of(output: Output) -> str:
         case Figure():
             return f"{output.description}\n{output.words}".strip("\n")
     return output.text
+
+
+def embedded_pictures(output: object) -> list[bytes]:
+    """The image files inside displayed HTML, which are not figures."""
+    html = output.html if isinstance(output, Html) else ""
+    found = re.findall(r'src="data:image/(?:png|jpeg|gif|webp);base64,([^"]+)"', html)
+    return [b64decode(unquote(data) + "==") for data in found]
 
 
 @dataclass(frozen=True)

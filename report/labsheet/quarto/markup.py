@@ -55,6 +55,12 @@ def formulas(root: Element) -> Iterator[tuple[Element, str, bool]]:
         yield span, span.text_content().strip()[2:-2].strip(), "display" in span.classes
 
 
+def formula(tex: str, display: bool) -> Element:
+    """As Quarto would have written it."""
+    kind, text = ("display", rf"\[{tex}\]") if display else ("inline", rf"\({tex}\)")
+    return make("span", f"math {kind} ls-tex", text)
+
+
 def flatten(main: Element) -> None:
     """Boxes for callouts, tabs one below another, and each footnote where it is called."""
     _simplify_callouts(main)

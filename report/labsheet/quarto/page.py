@@ -8,7 +8,7 @@ from collections.abc import Collection
 from labsheet.course.layout import sheet_named
 from labsheet.errors import Place, stop_on
 from labsheet.system.dom import Element, find, parse, printable, swap
-from labsheet.worksheet.model import Exercise, Hint, Piece, Solution
+from labsheet.worksheet.model import Exercise, Hint, Piece, Shown, Solution
 
 from . import faults, markup, numbering, shortcodes
 from .manuscript import BLOCK, Manuscript
@@ -64,6 +64,10 @@ class Page:
         self._holders[id(piece)] = element
 
     def place_of_formula(self, span: Element) -> Place:
+        above = set(span.iterancestors())
+        for piece in self.manuscript.pieces:
+            if isinstance(piece, Shown) and self.holder(piece) in above:
+                return piece.place
         return self.manuscript.place_of_formula(self._typed.get(span) or span.text_content()[2:-2])
 
     def place_of_link(self, address: str) -> Place:

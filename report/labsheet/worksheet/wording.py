@@ -3,13 +3,14 @@
 import datetime
 import math
 import re
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Iterable, Mapping, Sized
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
 from jinja2 import Undefined
 
 from labsheet.course.language import ENGLISH, Language
+from labsheet.lab.values import Fit, Frame, kind_of
 
 # The nouns whose plural only adds an s. For others, the template gives both forms.
 _TAKES_S = {"en": r".*", "fr": r"\S*(?<!au|eu|al|ou)(?<![sxz])", "es": r"\S*[aeiouáéó]"}
@@ -77,9 +78,20 @@ class Wording:
             text = self.significant(value, 4)
             exact = Decimal(f"{value:.4g}") == _decimal(value)
             return text.rstrip("0") if exact and "×" not in text else text
+        if isinstance(value, Mapping) and _is_settings(value):
+            return self.listing(f"{name} = {self._setting(item)}" for name, item in value.items())
         if isinstance(value, Iterable):
             raise TypeError("This is several values. Pick one, or join them with `| listing`.")
         raise TypeError(f"This value is {value}, which cannot be printed.")
+
+    def _setting(self, value: Any) -> str:
+        if isinstance(value, tuple):
+            return f"({', '.join(map(self._setting, value))})"
+        return (
+            kind_of(value)
+            if isinstance(value, Fit)
+            else self.plain(str(value) if value is None else value)
+        )
 
     def number(self, value: float, decimals: int = 0) -> str:
         return self._fixed(_decimal(value), decimals)
@@ -193,6 +205,12 @@ def reveal(value: Any) -> Any:
 
 def _count(count: Any) -> Any:
     return len(count) if isinstance(count, Sized) else count
+
+
+def _is_settings(value: Mapping[Any, Any]) -> bool:
+    """Whether it is a few named values, such as a search's `best_params_`."""
+    named = all(isinstance(name, str) for name in value)
+    return named and 0 < len(value) <= 12 and not isinstance(value, Fit | Frame)
 
 
 def _decimal(value: Any) -> Decimal:

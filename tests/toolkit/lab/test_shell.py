@@ -110,7 +110,8 @@ DISPLAYS = {
     "set-up only": 'HTML("<script>window.ready = true</script>")',
     "latex": r'display(Math(r"\alpha"), Latex(r"Let $x$ be \begin{align}1\end{align}"))',
     "svg": """SVG('<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20">'
-        '<rect width="9" height="9" fill="red"/><text y="18">leaf</text></svg>')""",
+        '<rect width="9" height="9" fill="red"/>'
+        '<text y="18" font-family="None">leaf</text></svg>')""",
     "image": """\
         import PIL.Image
         PIL.Image.new("RGBA", (200, 100), (0, 0, 0, 0)).save("clear.png")
@@ -231,12 +232,14 @@ def test_mathematics_is_marked_for_typesetting(shown):
 def test_pictures_of_every_kind_are_figures(shown):
     [svg], [image, linked], [plot, below] = shown["svg"], shown["image"], shown["plot"]
     assert Image.open(io.BytesIO(svg.png)).getpixel((4, 4)) == (255, 0, 0) and svg.words == "leaf"
+    assert Image.open(io.BytesIO(svg.png)).crop((0, 20, 80, 40)).convert("L").getextrema()[0] < 99
     assert Image.open(io.BytesIO(image.png)).getpixel((0, 0)) == (255, 255, 255)
     assert (image.width / image.dpi, image.description) == (100 / 96, "Nothing")
     assert 'src="data:image/png;base64,' in linked.html
     assert plot.description == "Sales: line plot of y_t against year, showing North."
     assert below == Text("below")
-    assert [figure.png[:4] for figure in shown["plotnine"]] == [b"\x89PNG"]
+    [ggplot] = shown["plotnine"]
+    assert ggplot.png and ggplot.description == "Scatter plot of y against x."
 
 
 def test_a_chart_keeps_its_data_where_they_can_be_searched(shown):

@@ -1,19 +1,24 @@
 """A page's results, text and figures, as files that review well in git."""
 
+import io
 import json
 import math
 import re
 from collections.abc import Iterator
 from typing import Any
 
+from PIL import Image
+
 from labsheet.formats.sheet import Sheet
+from labsheet.lab.display.images import on_white, png_of
+from labsheet.lab.results import embedded_pictures, text_of
 from labsheet.lab.values import Fit, Items, Omitted, Outline, Record, kind_of, to_json
 from labsheet.quarto import markup
 from labsheet.quarto.page import Page
 from labsheet.system.cache import Files
-from labsheet.system.dom import find, words_of
+from labsheet.system.dom import find, make, swap, words_of
 from labsheet.system.fingerprints import digest
-from labsheet.worksheet.model import Check, Hint, Solution, Worksheet
+from labsheet.worksheet.model import Check, Hint, Shown, Solution, Worksheet
 
 FORMAT = 2
 RESULTS = "results.json"
@@ -35,12 +40,29 @@ def snapshot(sheet: Sheet) -> Files:
         f"  {json.dumps(path, ensure_ascii=False)}: {json.dumps(value, ensure_ascii=False)}"
         for path, value in recorded_values(sheet.results.values).items()
     )
-    lines = page_lines(sheet.worksheet, sheet.page())
+    lines = page_lines(sheet.worksheet, _in_words(sheet))
     return {
         RESULTS: f'{{"format": {FORMAT}, "values": {{\n{values}\n}}}}\n'.encode(),
         TEXT: "".join(f"{line}\n" for line in lines).encode(),
         **{address.rpartition("/")[2]: png for address, png in sheet.figures().items()},
+        **dict(_embedded(sheet.worksheet)),
     }
+
+
+def _embedded(worksheet: Worksheet) -> Iterator[tuple[str, bytes]]:
+    outputs = (o for piece in worksheet.pieces() if isinstance(piece, Shown) for o in piece.outputs)
+    for number, data in enumerate((d for o in outputs for d in embedded_pictures(o)), 1):
+        yield f"embedded.{number}.png", png_of(on_white(Image.open(io.BytesIO(data))))
+
+
+def _in_words(sheet: Sheet) -> Page:
+    """With each rich output and chart as its text, which is also how format 1 has a summary."""
+    page = sheet.page()
+    for element, output in list(sheet.rich_outputs(page)):
+        swap(element, make("pre", "", text_of(output)))
+    for holder, picture, _ in sheet.charts(page):
+        holder.extend([make("img", alt=picture.alt), make("pre", "", picture.figure.words)])
+    return page
 
 
 def recorded_values(values: Record) -> dict[str, Any]:

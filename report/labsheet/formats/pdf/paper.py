@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
 
-from labsheet.formats.blocks import table_element
+from labsheet.errors import Problem
 from labsheet.formats.maths import Formula, typeset
 from labsheet.formats.sheet import Sheet
 from labsheet.formats.styles import logo_address
-from labsheet.lab.results import Table
 from labsheet.quarto import frame, markup
 from labsheet.quarto.page import Page
+from labsheet.system.cache import Files
 from labsheet.system.dom import Element, find, items_skipped, make, serialise, swap, words_of
-from labsheet.worksheet.model import Shown
+
+from .fitting import TABLE_CHARACTERS, fit_outputs
+from .standins import add_standins
 
 MATHS_SCALE = 1.04  # TeX's letters are a little smaller than the text's.
-LINE_CHARACTERS = 88  # Of code, in the width of the page.
-TABLE_CHARACTERS = 104
 
 _NUMERALS = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
 
@@ -24,6 +24,8 @@ _NUMERALS = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "u
 class Paper:
     html: str
     formulas: dict[str, Formula]  # By the address that the HTML gives each.
+    pictures: Files  # Of the charts.
+    notes: tuple[Problem, ...]
 
 
 def paper(sheet: Sheet, page: Page, solutions: bool) -> Paper:
@@ -47,7 +49,8 @@ def paper(sheet: Sheet, page: Page, solutions: bool) -> Paper:
     markup.flatten(main)
     _centre_short_captions(main)
     _number_lists(main)
-    _fit_outputs(sheet, page, solutions)
+    pictures, notes = add_standins(sheet, page)
+    fit_outputs(sheet, page, solutions)
     _mend_links(sheet, main)
     formulas = _place_formulas(typeset(page, main, sheet.cache))
     _tie_displays(main)
@@ -65,7 +68,7 @@ def paper(sheet: Sheet, page: Page, solutions: bool) -> Paper:
         head.append(make("meta", name="author", content=settings.lecturer))
     main.tail = None
     document = make("html", "", head, make("body", "", main), lang=page.root.get("lang", "en"))
-    return Paper(f"<!DOCTYPE html>{serialise(document)}", formulas)
+    return Paper(f"<!DOCTYPE html>{serialise(document)}", formulas, pictures, notes)
 
 
 def _for_students(sheet: Sheet, page: Page) -> None:
@@ -121,42 +124,6 @@ def _number_lists(main: Element) -> None:
     for listing in find(main, "ol"):
         kind, before = _NUMERALS.get(listing.get("type"), "decimal"), items_skipped(listing)
         listing.set("style", f"list-style-type: {kind}; counter-reset: list-item {before}")
-
-
-def _fit_outputs(sheet: Sheet, page: Page, solutions: bool) -> None:
-    """Paper cannot scroll: long lines are set smaller or wrap, and wide tables are cut in parts."""
-    for block in find(page.main, "pre"):
-        lines = block.text_content().split("\n")
-        longest = max(map(len, lines))
-        if longest > LINE_CHARACTERS:
-            block.set("style", f"font-size: {max(LINE_CHARACTERS / longest, 0.8):.2f}em")
-        if len(lines) > 14:
-            block.classes.add("ls-long")
-    for shown in (piece for piece in sheet.worksheet.pieces(solutions) if isinstance(piece, Shown)):
-        block = page.holder(shown)
-        if len(find(block, "tr")) + block.text_content().count("\n") > 11:
-            block.classes.add("ls-long")  # Kept whole, it could leave a third of a page empty.
-        tables = [o for o in shown.outputs if isinstance(o, Table)]
-        for holder, table in zip(find(block, ".ls-table"), tables, strict=False):
-            if len(parts := _column_runs(table)) > 1:
-                holder[:] = [table_element(table, columns) for columns in parts]
-            if len(table.rows) * len(parts) > 16:
-                holder.classes.add("ls-long")
-
-
-def _column_runs(table: Table) -> list[range]:
-    rows = [[cell.text for cell in table.head[-1]], *table.rows] if table.head else []
-    widths = [
-        min(max(len(column[0]) * 1.15, *map(len, column)), 45) + 3.4
-        for column in zip(*rows, strict=True)
-    ]
-    room = TABLE_CHARACTERS - sum(widths[: table.stubs])
-    runs, start = [], table.stubs
-    for end in range(start + 1, len(widths)):
-        if sum(widths[start : end + 1]) > room:
-            runs.append(range(start, end))
-            start = end
-    return [*runs, range(start, len(widths))]
 
 
 def _mend_links(sheet: Sheet, main: Element) -> None:

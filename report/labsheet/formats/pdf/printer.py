@@ -48,7 +48,7 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
     inputs = {name: path_state(root / name) for name in sheet.own_pictures(page).values()}
     printed = paper(sheet, page, solutions)
     files = {name: formula.svg.encode() for name, formula in printed.formulas.items()}
-    files |= sheet.figures()
+    files |= sheet.figures() | printed.pictures
     fetcher, missing = _fetcher(sheet, files)
     fonts = FontConfiguration()
     style = weasyprint.CSS(
@@ -65,7 +65,7 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
         leaf.links = [link for link in leaf.links if link[3].element_tag.split(":")[0] == "a"]
     made = document.write_pdf(**options)
     stop_on(Problem(page.place_of_link(n), f"There is no file {n} to print.") for n in missing)
-    return Made((made,), inputs=inputs)
+    return Made((made,), inputs=inputs, notes=printed.notes)
 
 
 def _fetcher(sheet: Sheet, files: Files) -> tuple[Any, list[str]]:

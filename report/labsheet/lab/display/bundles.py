@@ -8,7 +8,7 @@ from typing import Any
 
 from matplotlib.figure import Figure as Drawing
 
-from ..results import Output, Sentence, Text
+from ..results import Controls, Output, Text
 from ..steady import steady_markup, without_addresses
 from .charts import chart_of
 from .figures import figure_of
@@ -35,7 +35,7 @@ def outputs_of(
             return [chart_of(library, json.dumps(data))]
     if _WIDGET in bundle:
         is_progress = re.search(r"%\||it \[", plain)
-        return [] if is_progress else [Sentence("Run the notebook to use the controls here.")]
+        return [] if is_progress else [Controls()]
     if "text/html" in bundle:
         return html_of(steady_markup(bundle["text/html"], folder), told, draw)
     if "text/markdown" in bundle:
@@ -43,7 +43,10 @@ def outputs_of(
     if "text/latex" in bundle:
         return [latex_of(bundle["text/latex"], told)]
     if "image/svg+xml" in bundle:
-        return [svg_of(bundle["image/svg+xml"], draw)]
+        svg = bundle["image/svg+xml"]
+        if "<foreignObject" in str(svg):  # HTML within it, which only a browser can lay out.
+            return html_of(steady_markup(svg, folder), "", draw)
+        return [svg_of(svg, draw)]
     for kind in _IMAGES:
         if data := bundle.get(kind):
             content = b64decode(data) if isinstance(data, str) else data

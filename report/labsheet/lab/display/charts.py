@@ -4,6 +4,7 @@ import json
 import sys
 from base64 import b64decode
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..results import Figure, Live
 from .descriptions import sentence
 from .images import SCREEN_DPI
 
+_DATA = (".csv", ".tsv", ".json")
 _NOT_CONTENT = ("template", "config", "$schema", "hovertemplate", "domain")
 
 
@@ -43,7 +45,11 @@ def _show(figure: Any, *_: Any, **__: Any) -> None:
 
 
 def _unpacked(tree: dict[str, Any]) -> Any:
-    """Plotly packs its arrays in base 64, where no search would find a number."""
+    """With its data written out. Plotly packs them in base 64, where no search finds a number."""
+    if isinstance(url := tree.get("url"), str) and url.endswith(_DATA) and Path(url).is_file():
+        # Altair's data in a file beside the lab, which the site does not have.
+        kind = {"type": url.rpartition(".")[2], **tree.get("format", {})}
+        return {"values": Path(url).read_text(encoding="utf-8-sig"), "format": kind}
     if not {"dtype", "bdata"} <= tree.keys():
         return tree
     numbers = np.frombuffer(b64decode(tree["bdata"]), tree["dtype"])
@@ -55,12 +61,11 @@ def _unpacked(tree: dict[str, Any]) -> Any:
 def _lines(tree: Any) -> Iterator[str]:
     """Its labels and data: a list, or a row of data, to a line."""
     if isinstance(tree, dict):
-        # Altair names a table after a digest of it, which would change with the last digit.
         tree = [item for key, item in tree.items() if key not in _NOT_CONTENT]
     items = tree if isinstance(tree, list) else [tree]
     leaves = [item for item in items if not isinstance(item, dict | list | bool)]
-    words = [f"{leaf:.10g}" if isinstance(leaf, float) else str(leaf) for leaf in leaves]
-    if line := " ".join(word for word in words if not word.startswith("data-")).strip():
+    # Altair names a table after a digest of it, which would change with its last digit.
+    if line := " ".join(w for w in map(str, leaves) if not w.startswith("data-")).strip():
         yield line
     for item in items:
         if isinstance(item, dict | list):

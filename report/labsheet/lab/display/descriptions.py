@@ -6,6 +6,7 @@ from typing import Any
 from matplotlib import collections, container, contour, patches
 
 MOST_NAMED = 6  # Panels, or entries of a legend.
+_GGPLOT_LABELS = ("title", "x", "y", "color", "fill")
 
 
 def sentence(kind: str, title: str, x: str, y: str, legend: Iterable[str] = ()) -> str:
@@ -20,9 +21,11 @@ def sentence(kind: str, title: str, x: str, y: str, legend: Iterable[str] = ()) 
 def describe(figure: Any) -> str:
     panels = [axes for axes in figure.axes if axes.get_visible() and axes.has_data()]
     panels = [axes for axes in panels if axes.get_label() != "<colorbar>"]
-    # Some libraries, such as plotnine, write the title and the axes' names on the figure itself.
-    title = ", ".join(_plain(text.get_text()) for text in figure.texts if text.get_text())
+    title = _some(text.get_text() for text in figure.texts)
     legend = [text.get_text() for box in figure.legends for text in box.get_texts()]
+    if (labels := getattr(figure, "_labsheet_labels", None)) and panels:
+        title, x, y, *keys = (str(getattr(labels, name, "") or "") for name in _GGPLOT_LABELS)
+        return sentence(next(_kinds(panels[0])), title, x, y, keys)
     if len(panels) == 1:
         return _panel(panels[0], title, legend)
     if not panels:

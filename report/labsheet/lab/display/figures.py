@@ -5,11 +5,11 @@ import sys
 from typing import Any
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from PIL import Image, ImageChops
+from PIL import Image
 
 from ..results import Figure
 from .descriptions import describe
-from .images import DPI, on_white, png_of
+from .images import DPI, cropped, on_white, png_of
 
 
 def open_figures() -> list[Any]:
@@ -44,13 +44,7 @@ def _pixels(figure: Any) -> Image.Image:
         whole = io.BytesIO()
         figure.savefig(whole, format="tiff", dpi=DPI, bbox_inches="tight")
         drawn = Image.open(whole).convert("RGBA")
-    image = on_white(drawn)
-    if box := ImageChops.invert(image).getbbox():
-        left, top, right, bottom = box
-        margin = DPI // 25
-        right, bottom = min(right + margin, image.width), min(bottom + margin, image.height)
-        image = image.crop((max(left - margin, 0), max(top - margin, 0), right, bottom))
-    return image
+    return cropped(on_white(drawn))
 
 
 def _runs_off(figure: Any, drawn: Any) -> bool:

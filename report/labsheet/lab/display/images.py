@@ -1,16 +1,19 @@
 """Pictures that a lab displays: PNG, JPEG, GIF and SVG."""
 
 import io
+import re
 from base64 import b64encode
 from typing import Any
 
 from lxml import etree
-from PIL import Image, ImageOps
+from PIL import Image, ImageChops, ImageOps
 
 from ..results import Figure, Live
 
 DPI = 200
 SCREEN_DPI = 96
+
+_FONT = re.compile(r"\bfont(-family)?\s*:[^;}!]*")
 
 
 def on_white(image: Image.Image) -> Image.Image:
@@ -18,6 +21,16 @@ def on_white(image: Image.Image) -> Image.Image:
     sheet = Image.new("RGB", image.size, "white")
     sheet.paste(image, mask=image)
     return sheet
+
+
+def cropped(image: Image.Image) -> Image.Image:
+    """With only a narrow margin of white."""
+    if not (box := ImageChops.invert(image).getbbox()):
+        return image
+    left, top, right, bottom = box
+    margin = DPI // 25
+    right, bottom = min(right + margin, image.width), min(bottom + margin, image.height)
+    return image.crop((max(left - margin, 0), max(top - margin, 0), right, bottom))
 
 
 def png_of(image: Image.Image) -> bytes:
@@ -56,7 +69,21 @@ def svg_of(svg: str | bytes, draw: bool) -> Figure:
 
     if not root.nsmap.get(None):  # A browser does without it inside HTML.
         root.set("xmlns", "http://www.w3.org/2000/svg")
+    _add_fallback_font(root)
     png = vl_convert.svg_to_png(etree.tostring(root, encoding="unicode"), scale=2)
     image = on_white(Image.open(io.BytesIO(png)))
     size = (image.width, image.height, 2 * SCREEN_DPI)
     return Figure(png_of(image), *size, description, "\n".join(labels))
+
+
+def _add_fallback_font(root: Any) -> None:
+    """The renderer leaves out text whose font the machine lacks. This one comes with it."""
+    fallback = ", Liberation Sans"
+    root.set("font-family", root.get("font-family", "sans-serif"))
+    for element in root.iter("{*}*"):
+        if family := element.get("font-family"):
+            element.set("font-family", family + fallback)
+        if style := element.get("style"):
+            element.set("style", _FONT.sub(rf"\g<0>{fallback}", style))
+    for sheet in root.iter("{*}style"):
+        sheet.text = _FONT.sub(rf"\g<0>{fallback}", sheet.text or "")

@@ -1,10 +1,12 @@
 """Displayed HTML made safe to put in our page: it runs nothing, and styles only itself."""
 
 import re
+from functools import cache
 from html import escape
 
 import css_inline
 import nh3
+import tinycss2
 
 from labsheet.system.dom import Element, find, parse, serialise
 
@@ -36,7 +38,7 @@ _BLOCKS = "p, div, li, tr, pre, br, caption, dt, dd, summary, h1, h2, h3, h4, h5
 
 def inlined(html: str) -> Element:
     """The body, with the rules of its style sheets written into the elements that they match."""
-    body = parse(css_inline.inline(html, link_tags="remove")).body
+    body = parse(css_inline.inline(html, link_tags="remove", resolve_css_variables=True)).body
     for font in find(body, "font"):
         font.tag = "span"
         if colour := font.get("color"):
@@ -59,7 +61,6 @@ def inert(body: Element) -> Element:
         attributes=_ATTRIBUTES,
         attribute_filter=_checked,
         allowed_classes={"span": {TEX, DISPLAY_TEX}},
-        filter_style_properties=_PROPERTIES,
         url_schemes={"http", "https", "mailto", "data"},
     )
     return parse(f"<body>{cleaned}</body>").body
@@ -85,7 +86,16 @@ def text_in(body: Element) -> tuple[str, str]:
 
 def _checked(tag: str, name: str, value: str) -> str | None:
     if name == "style":
-        return re.sub(r"[^;]*(url|image-set)\([^)]*\)?[^;]*|!\s*important", "", value, flags=re.I)
+        return _own_style(value) or None
     if name == "href" and value.lstrip().lower().startswith(("data:", "#")):
         return None
     return value
+
+
+@cache
+def _own_style(style: str) -> str:
+    """Without whatever refers to something outside it."""
+    rules = (rule for rule in tinycss2.parse_blocks_contents(style) if rule.type == "declaration")
+    values = ((rule.lower_name, tinycss2.serialize(rule.value).strip()) for rule in rules)
+    outside = re.compile(r"(url|image-set|var|attr|env)\(", re.IGNORECASE)
+    return ";".join(f"{n}:{v}" for n, v in values if n in _PROPERTIES and not outside.search(v))

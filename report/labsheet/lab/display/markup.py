@@ -15,7 +15,9 @@ from ..results import DISPLAY_TEX, TEX, Html, Output
 from .images import svg_of
 from .inert import inert, inlined, text_in
 
-_ACTIVE = "script, iframe, video, audio, canvas, object, embed, input, select, button"
+_ACTIVE = (
+    "script, iframe, video, audio, canvas, object, embed, input, select, button, foreignobject"
+)
 # As Pandoc has it, `$5 and $6` are prices.
 _MATHS = re.compile(
     r"\$\$(?P<a>.+?)\$\$|\\\[(?P<b>.+?)\\\]|(?P<c>\\begin\{(?P<name>[\w*]+)\}.+?\\end\{(?P=name)\})"
@@ -36,11 +38,23 @@ def html_of(html: str, told: str, draw: bool) -> list[Output]:
     for element in find(whole, "[src]"):
         _embed(element)
     page = serialise(whole)
-    still = [Html(told, f"<pre>{escape(told)}</pre>")] if told else _still(html, draw, maths=True)
-    [shown] = [output for output in still if isinstance(output, Html)] or [Html("", "")]
+    shown = Html(told, f"<pre>{escape(told)}</pre>") if told else _without_controls(html)
     hidden = [e.text or e.get("srcdoc") or "" for e in find(whole, "script, iframe")]
     data = " ".join(_DATUM.findall("\n".join(hidden)))
     return [Html(f"{shown.text}\n{data}".strip(), shown.html, page)]
+
+
+def _without_controls(html: str) -> Html:
+    """What is left for paper. Of an animation, that is its first frame."""
+    body = inlined(html)
+    frame = re.search(r"data:image/(png|jpeg);base64,[\w+/=\\\n]+", html)
+    for image in find(body, "img:not([src])")[:1] if frame else ():
+        image.set("src", re.sub(r"[\\\n]", "", frame[0] if frame else ""))
+    for control in find(body, "form, label, img:not([src]), video, audio, iframe"):
+        control.drop_tree()
+    for image in find(body, "img"):
+        _embed(image)
+    return Html(*text_in(inert(body)))
 
 
 def markdown_of(text: str, draw: bool) -> list[Output]:
@@ -63,8 +77,8 @@ def _still(html: str, draw: bool, maths: bool) -> list[Output]:
         return [svg_of(drawings[0], draw)]
     for element in body.xpath("//svg[not(ancestor::svg)]"):
         swap(element, _drawing(element))
-    for image in find(body, "img[src]"):
-        _embed(image)
+    for image in find(body, "img"):
+        _embed(image) if image.get("src") else image.drop_tree()
     body = inert(body)
     # What a table holds is data, where `$` is money.
     for text in body.xpath("//text()[not(ancestor::table|ancestor::pre|ancestor::code)]"):

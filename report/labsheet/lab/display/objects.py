@@ -62,7 +62,9 @@ def _known(value: Any) -> list[Any] | None:
     if "sklearn" in libraries and hasattr(kind, "get_params"):
         return [diagram_of(value)]
     if "plotnine" in libraries and hasattr(kind, "draw") and hasattr(kind, "save"):
-        return [value.draw()]
+        figure = value.draw()
+        figure._labsheet_labels = getattr(value, "labels", None)  # Its axes do not have them.
+        return [figure]
     if "seaborn" in libraries and kind.__name__ in ("Plot", "Plotter"):
         return [(value.plot() if kind.__name__ == "Plot" else value)._figure]
     if "plotly" in libraries and hasattr(kind, "to_image"):

@@ -26,7 +26,8 @@ def table_of(data: pd.DataFrame | pd.Series, title: str = "", whole: bool = Fals
 def polars_table(data: Any) -> Table:
     page = html.fromstring(data._repr_html_())
     head, rows = (_texts(page, f".//{part}/tr") for part in ("thead", "tbody"))
-    names = tuple(tuple(map(Cell, row)) for row in head)
+    kinds = [[f"({kind})" for kind in row] for row in head[1:]]
+    names = (tuple(Cell(" ".join(texts)) for texts in zip(*head[:1], *kinds, strict=True)),)
     return Table(page.findtext(".//small") or "", names, tuple(map(tuple, rows)), 0)
 
 
