@@ -122,6 +122,10 @@ def preview(
 def check(
     labs: Labs = None,
     update: Annotated[bool, Option("--update", help="Record the course as it is now.")] = False,
+    unwatch: Annotated[
+        list[str] | None,
+        Option(metavar="NUMBER", help="A typed number that agreed with a result by chance."),
+    ] = None,
 ) -> None:
     """Compare the results, text and figures with those recorded in snapshots/.
 
@@ -134,7 +138,7 @@ def check(
     """
     from labsheet.commands.check.command import check
 
-    _say(check(find_course(Path.cwd()), labs or [], update, Progress()))
+    _say(check(find_course(Path.cwd()), labs or [], update, unwatch or [], Progress()))
 
 
 @app.command()

@@ -17,6 +17,7 @@ from labsheet.system.fingerprints import path_state, tree_state
 from labsheet.worksheet.edition import released
 from labsheet.worksheet.model import Worksheet
 from labsheet.worksheet.template import Template
+from labsheet.worksheet.typed.watch import remembered, stale_numbers, watch_file
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ def write_draft(course: Course, page: str, run: Run, release: Release) -> Draft:
     states = {f"{TEMPLATES}/{n}": state for n, state in tree_state(course.root / TEMPLATES).items()}
     sources = sources_of(course, page)
     states = {name: path_state(course.root / name) for name in sources.files} | states
+    states[watch_file(page)] = path_state(course.root / watch_file(page))
     template = template_of(course, sources)
     filled = template.fill(run.results)
     stop_on(() if release.all_open else template.open_answers(titled=True))
@@ -80,10 +82,8 @@ def write_draft(course: Course, page: str, run: Run, release: Release) -> Draft:
         for name in course.sheets[page].open
         if name not in names
     )
-    used = [*sources.files, *template.files]
+    used = [*sources.files, *template.files, watch_file(page)]
     inputs = {name: states.get(name) or path_state(course.root / name) for name in used}
-    typed = template.typed_results(run.results.values) if run.results.steps else []
+    stop_on(stale_numbers(whole, run.results, remembered(course.root, page)))
     public = released(whole, release)
-    return Draft(
-        course, page, run, release, whole, public, [*sources.notes, *filled.notes, *typed], inputs
-    )
+    return Draft(course, page, run, release, whole, public, [*sources.notes, *filled.notes], inputs)

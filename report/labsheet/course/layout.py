@@ -9,6 +9,7 @@ SETTINGS = "_quarto.yml"
 SCRIPTS = "analysis/labs"
 LABS = "labs"  # Where an imported lab gets a folder of its own.
 TEMPLATES = "templates"
+SNAPSHOTS = "snapshots"
 SITE = "_site"
 INSTRUCTOR = "_instructor"
 WORK = ".labsheet"

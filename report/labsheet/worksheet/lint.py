@@ -1,15 +1,13 @@
-"""Slips in a template's own text: other tools' markers and syntax, and results typed by hand."""
+"""Slips in a template's own text: other tools' markers and syntax."""
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from labsheet.course import answers
 from labsheet.course.outline import outline
 from labsheet.course.outline.nodes import Box, Cell, Line
 from labsheet.errors import Place, Problem
-from labsheet.lab.values import Record
 
 _CODE = re.compile(r"^(`{3,}|~{3,}).*?^\1|`[^`\n]*`", re.M | re.S)
 
@@ -20,16 +18,6 @@ _REMEDY = "Write <% solution %> … <% endsolution %> inside an exercise."
 # Jinja's usual delimiters and Quarto's running code. Here, each would be printed as typed.
 _BRACES = re.compile(r"\{\{ +[A-Za-z_][\w.]*(?: *[|\[][^{}\n]*)? +\}\}|\{%-? +[a-z]+\b.*?%\}")
 _RUNNING = re.compile(r"```\{(?:python|r)\b[^}]*\}|`\{(?:python|r)\} [^`]+`")
-
-_NOT_PROSE = re.compile(
-    r"\A---\n.*?\n---|<!--.*?-->|\]\([^)]*\)|\w+://\S+|\[[^\]]*@[^\]]*\]|\{[#.][^}]*\}|\{\w+=[^}]*\}"
-    r"|\b(?:sections?|chapters?|pages?|version|python|table|figure|equation|BY|R)\s+[\d.]+",
-    re.S | re.I,
-)
-_NUMBER = re.compile(
-    r"(?<![\w.,@#/^])(\d{1,3}(?:,\d{3})+|\d+)(?:\.(\d+))?(?![\w]|[.,]\d)(\s?\\?%)?"
-)
-_CONSTANTS = {"1.96", "1.645", "2.576", "97.5", "99.9", "0.975", "0.999", "3.14", "2.718", "0.632"}
 
 
 @dataclass(frozen=True)
@@ -81,46 +69,6 @@ def foreign_syntax(passages: list[Passage]) -> Iterator[Problem]:
                     f"{running[0]} would not run. Put the code in the lab's script, and use "
                     '<% step "name" %> or << value >>. To show code only, leave out the braces.',
                 )
-
-
-def typed_results(passages: list[Passage], values: Record) -> Iterator[Problem]:
-    """Numbers with the precision of a result, and shorter ones that equal a result."""
-    known = list(_numbers(values, "", 0))
-    for passage, text in _prose(passages):
-        for found in _NUMBER.finditer(_NOT_PROSE.sub(_blank, text)):
-            whole, decimals = found[1].replace(",", ""), found[2] or ""
-            typed = f"{whole}.{decimals}" if decimals else whole
-            digits = (whole + decimals).strip("0")
-            if typed in _CONSTANTS or _is_round(digits, whole, decimals, bool(found[3])):
-                continue
-            scale = 100 if found[3] else 1
-            equal = (n for n, v in known if f"{abs(v) * scale:.{len(decimals)}f}" == typed)
-            name = next(equal, None)
-            if name or (decimals and len(digits) >= 3) or len(decimals) >= 3:
-                remedy = f"It equals `{name}`: print that" if name else "Print it from the results"
-                yield Problem(
-                    passage.place(found),
-                    f"{found[0].strip()} looks like a result typed into the prose. {remedy}, or "
-                    f"write << {typed} >> if it is a constant.",
-                )
-
-
-def _is_round(digits: str, whole: str, decimals: str, percent: bool) -> bool:
-    """Levels, years, counts and round figures, which authors type as constants."""
-    if len(digits) <= 1 or (len(digits) == 2 and digits.endswith("5")):
-        return True
-    if decimals or percent:
-        return False
-    return int(whole) < 100 or 1800 <= int(whole) <= 2100
-
-
-def _numbers(value: Any, name: str, depth: int) -> Iterator[tuple[str, float]]:
-    if isinstance(value, int | float):
-        yield name, value
-    elif isinstance(value, Record | tuple) and (len(value) <= 30 or not depth):
-        for key, item in value.items() if isinstance(value, Record) else enumerate(value):
-            path = f"{name}.{key}".lstrip(".") if str(key).isidentifier() else f"{name}[{key!r}]"
-            yield from _numbers(item, path, depth + 1)
 
 
 def _prose(passages: list[Passage]) -> Iterator[tuple[Passage, str]]:

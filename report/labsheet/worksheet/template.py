@@ -21,7 +21,7 @@ from labsheet.lab.values import Record
 from .compiler import Environment
 from .flow import flow_problems
 from .front_matter import page_language, split_front
-from .lint import Passage, foreign_syntax, open_answers, stray_tags, typed_results
+from .lint import Passage, foreign_syntax, open_answers, stray_tags
 from .model import Worksheet
 from .writer import Writer
 
@@ -75,9 +75,6 @@ class Template:
         heading = tuple(pair for pair in self._heading.items() if pair[1] and pair[0] not in keys)
         worksheet = Worksheet(self._name, self._file, heading, front, body, self._language)
         return Filled(worksheet, tuple(writer.notes))
-
-    def typed_results(self, values: Record) -> list[Problem]:
-        return list(typed_results(self._passages(), values))
 
     def open_answers(self, titled: bool) -> Iterator[Problem]:
         """In the page's templates, and in the markdown that Quarto includes for them."""

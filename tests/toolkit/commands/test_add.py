@@ -36,7 +36,6 @@ def test_a_blank_lab_builds_at_once(labsheet, tmp_path):
     assert labsheet(tmp_path, "add", "first", "--title", 'Lines: "fit" #1').returncode == 0
     built = labsheet(tmp_path, "build", "--to", "html", "--solutions", "open")
     assert built.returncode == 0, built.stderr
-    assert "typed into the prose" not in built.stdout + built.stderr
     page = (tmp_path / "_site/first.html").read_text()
     assert "#1" in page
     assert "The spread about the line" in page

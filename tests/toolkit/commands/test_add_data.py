@@ -78,7 +78,6 @@ def worksheet(root, **parameters):
     results = lab.run().results
     template = Template(root, lab.sources, {})
     edition = template.fill(results).worksheet
-    assert template.typed_results(results.values) == []
     assert max(len(line) for step in results.steps for line in step.source.split("\n")) <= 84
     assert all(exercise.solutions and exercise.answers for exercise in edition.exercises)
     written = Manuscript(edition)

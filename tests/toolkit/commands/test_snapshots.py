@@ -60,16 +60,12 @@ def test_a_library_that_the_workflow_would_lack_is_named(built):
     assert "warning" not in built.run("check")
 
 
-def test_a_damaged_snapshot_a_lost_lab_and_a_typed_result_fail(recorded):
+def test_a_damaged_snapshot_and_a_lost_lab_fail(recorded):
     recorded.write(RESULTS, "<<<<<<< HEAD")
     recorded.write("snapshots/old/results.json", "{}")
     recorded.write("snapshots/old/notes.md", "mine")
-    recorded.append("templates/one.qmd.jinja", "\nThe error is 0.4362.\n")
     said = recorded.fails("check")
     assert "cannot be read" in said and "no longer in the course" in said
-    assert (
-        f"{recorded.line('templates/one.qmd.jinja', '0.4362')}: 0.4362 looks like a result" in said
-    )
     recorded.run("check", "--update")
     assert set(recorded.state("snapshots/old")) == {"notes.md"}
 

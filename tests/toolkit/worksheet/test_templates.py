@@ -233,23 +233,6 @@ def test_a_withheld_solution_is_not_in_what_quarto_gets(fill):
     assert "0.87" not in repr(draft.public)
 
 
-@pytest.mark.parametrize(
-    "typed", ["0.436", "43.6%", "0.44", "1,089", "$p = 0.0275$", "0.7312", "44%"]
-)
-def test_a_typed_result_is_reported_with_its_line(fill, typed):
-    [note] = fill(f"<% if true %>\nFine.\nIt is {typed} in all.\n<% endif %>").notes
-    assert note.place[:2] == ("templates/one.qmd.jinja", 3)
-
-
-def test_constants_are_not_a_nuisance(fill):
-    text = (
-        "At the 5% level, or 0.05 and 0.001, from 1990 to 2010, a 95% interval is ±1.96. "
-        "Cut at 0.5 or 0.25, with 10 folds, the S&P 500, 1,000 rows, `x = 0.4362`, Section 4.6.1, "
-        "Python 3.11, [a link](https://example.org/10.1234/5.678), {width=43.6%} and << 1.349 >>."
-    )
-    assert fill(text).notes == []
-
-
 def test_the_course_can_add_and_replace_macros(fill):
     macros = "<% macro aims() %>Goals: << caller() >><% endmacro %>\n"
     macros += "<% macro unit(x) %><< x >> kg<% endmacro %>"

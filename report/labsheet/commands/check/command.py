@@ -10,37 +10,43 @@ from labsheet.build.aside import keep_out_of_git
 from labsheet.build.draft import Draft
 from labsheet.build.pipeline import Builder
 from labsheet.build.swap import locked
-from labsheet.course.layout import INSTRUCTOR
+from labsheet.course.layout import INSTRUCTOR, SNAPSHOTS
 from labsheet.course.release import OPEN
 from labsheet.course.settings import load_course
-from labsheet.errors import Place, Problem, error, stop_on
+from labsheet.errors import Place, Problem, error, stop_on, suggest
 from labsheet.formats.maths import typeset
 from labsheet.progress import Progress
 from labsheet.quarto.project import Project
 from labsheet.system.cache import Files, write_whole
+from labsheet.worksheet.typed.watch import remember, remembered, to_remember
 
 from .compare import picture_change, text_changes, value_changes
 from .record import FITTED, FORMAT, OUTLINE, RESULTS, TEXT, snapshot
 from .requirements import unlisted_libraries
 
-FOLDER = "snapshots"
 MOST_SHOWN = 40
 _ACCEPT = (
     "If the course is right as it is now, run `labsheet check --update` and commit snapshots/."
 )
 
 
-def check(root: Path, labs: list[str], update: bool, progress: Progress) -> list[str]:
+def check(
+    root: Path, labs: list[str], update: bool, unwatch: list[str], progress: Progress
+) -> list[str]:
+    if unwatch and not update:
+        raise error("--unwatch changes the snapshots, so give --update too.")
     with locked(root, progress):
+        _forget(root, labs, unwatch)
         current, drafts = _take(root, labs, progress)
-    typed = [note for draft in drafts for note in draft.notes]
-    warnings = [f"warning: {problem}" for d in drafts for problem in unlisted_libraries(d)]
-    recorded = [] if labs else [path.parent.name for path in root.glob(f"{FOLDER}/*/{RESULTS}")]
+    warnings = [
+        f"warning: {problem}" for d in drafts for problem in [*d.notes, *unlisted_libraries(d)]
+    ]
+    recorded = [] if labs else [path.parent.name for path in root.glob(f"{SNAPSHOTS}/*/{RESULTS}")]
     changes = []
     for page in dict.fromkeys([*current, *sorted(recorded)]):
-        old, new = _read(root / FOLDER / page), current.get(page, {})
+        old, new = _read(root / SNAPSHOTS / page), current.get(page, {})
         for name in dict.fromkeys([*new, *old]):
-            file = f"{FOLDER}/{page}/{name}"
+            file = f"{SNAPSHOTS}/{page}/{name}"
             # A file that differs only by noise stays as it is, so that git shows no change.
             if found := list(_changes(root, file, old.get(name), new.get(name), update)):
                 more = [f"… and {len(found) - MOST_SHOWN} more"] if len(found) > MOST_SHOWN else []
@@ -49,14 +55,32 @@ def check(root: Path, labs: list[str], update: bool, progress: Progress) -> list
                     write_whole(root / file, new[name]) if name in new else (root / file).unlink()
     pages = ", ".join(current)
     if update:
-        warnings += [f"warning: {problem}" for problem in typed]
-        return [*warnings, f"Recorded {pages} in {FOLDER}/ (files changed: {len(changes)})."]
-    if not (root / FOLDER).is_dir():
+        for draft in drafts:
+            before = remembered(root, draft.page)
+            remember(root, draft.page, to_remember(draft.whole, draft.run.results, before))
+        for page in set(recorded) - current.keys():
+            remember(root, page, [])
+        return [*warnings, f"Recorded {pages} in {SNAPSHOTS}/ (files changed: {len(changes)})."]
+    if not (root / SNAPSHOTS).is_dir():
         raise error(
             "There are no snapshots yet. Run `labsheet check --update` and commit snapshots/."
         )
-    stop_on([*typed, *changes, *([Problem(Place(), _ACCEPT)] if changes else [])])
-    return [*warnings, f"{pages}: as recorded in {FOLDER}/."]
+    stop_on([*changes, *([Problem(Place(), _ACCEPT)] if changes else [])])
+    return [*warnings, f"{pages}: as recorded in {SNAPSHOTS}/."]
+
+
+def _forget(root: Path, labs: list[str], numbers: list[str]) -> None:
+    """Stop watching typed numbers, whose agreement with a result was chance."""
+    pages = load_course(root).select(labs) if numbers else []
+    watched = {page: remembered(root, page) for page in pages}
+    known = [each.typed for page in pages for each in watched[page]]
+    stop_on(
+        Problem(Place(), f"No typed {number} is watched. {suggest(number, known)}".strip())
+        for number in numbers
+        if number not in known
+    )
+    for page in pages:
+        remember(root, page, [each for each in watched[page] if each.typed not in numbers])
 
 
 def _take(root: Path, labs: list[str], progress: Progress) -> tuple[dict[str, Files], list[Draft]]:
@@ -109,7 +133,7 @@ def _changes(
         elif file.endswith(TEXT):
             yield from text_changes(old.decode(), new.decode())
         elif picture := picture_change(old, new):
-            place = f"{INSTRUCTOR}/check/{file.removeprefix(f'{FOLDER}/')}"
+            place = f"{INSTRUCTOR}/check/{file.removeprefix(f'{SNAPSHOTS}/')}"
             if not update:
                 write_whole(root / place, picture)
                 keep_out_of_git(root / INSTRUCTOR)

@@ -9,8 +9,10 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+from labsheet.build.swap import cache_of
 from labsheet.errors import CourseError, error
 from labsheet.system import workers
+from labsheet.system.fingerprints import digest
 from labsheet.worksheet.model import Exercise
 
 from .answer_key import read_key
@@ -32,19 +34,26 @@ def from_files(root: Path, lab: str, versions: Versions) -> tuple[Ledger, list[s
         # The seeds stand between the name and the answers. Later columns are the lecturer's own.
         first = takewhile(lambda cell: not _HEADING.fullmatch(cell[0]), row.items())
         seeds = {name: seed for name, seed in first if isinstance(seed, int)}
-        tries = (n for n in range(1, MOST_DRAWS + 1) if versions.seeds(student, 1, n) == seeds)
         row = {heading: value for heading, value in row.items() if _HEADING.fullmatch(heading)}
         written = Entry(student, 1, 0, seeds, tuple(_checks(row, exercises)), row)
-        for attempt in tries:
+        for attempt in (
+            n for n in range(1, MOST_DRAWS + 1) if versions.seeds(student, 1, n) == seeds
+        ):
             if drawn := versions.again(replace(written, attempt=attempt)):
                 return replace(drawn.entry, answers=row, wording="")
         return written
 
-    ledger.entries = workers.each(from_row, rows)
-    # A key without a ledger holds only the last roster that was used.
+    # A key without a ledger holds only the last roster. The cache may still have the other rows.
     packs = sorted((root / FOLDER / lab / "students").glob("*.zip"))
     owners = {student.key: (student, code) for pack in packs for student, code in _owner(pack, lab)}
-    lost = [owner for key, owner in owners.items() if key not in ledger.current]
+    listed, lost = {str(row["ID"]) for row in rows}, []
+    for student, code in owners.values():
+        if student.id in listed:
+            continue
+        if cached := cache_of(root).get(digest("class-set", lab, student.id)):
+            rows.append(json.loads(cached["record"])["row"])
+        else:
+            lost.append((student, code))
 
     def from_pack(owner: tuple[Student, str]) -> Entry:
         student, code = owner
@@ -56,7 +65,7 @@ def from_files(root: Path, lab: str, versions: Versions) -> tuple[Ledger, list[s
                 return Entry(student, 1, 0, seeds, (), {})
         return versions.draw(student, 1).entry
 
-    ledger.entries += workers.each(from_pack, lost)
+    ledger.entries = workers.each(from_row, rows) + workers.each(from_pack, lost)
     notes = [f"Took over the {len(ledger.entries)} versions in {FOLDER}/{lab}/."]
     notes += [
         f"warning: {student.label} has a version but was not in the key. The answers are now "

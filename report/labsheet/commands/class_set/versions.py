@@ -18,6 +18,7 @@ from labsheet.system.cache import write_tree
 from labsheet.system.fingerprints import digest
 from labsheet.worksheet.edition import released
 from labsheet.worksheet.model import Prose
+from labsheet.worksheet.typed.watch import remembered, stale_numbers
 
 from .ledger import Answer, Entry, Row
 from .roster import Student
@@ -44,7 +45,7 @@ class Versions:
         self.secret, self.exercises = secret, base.whole.exercises
         prose = (piece.text for piece in base.whole.pieces() if isinstance(piece, Prose))
         code = (step.source for step in base.run.results.steps)
-        self.wording = digest(*prose, *code, settings.model_dump_json())[:12]
+        self.wording = digest(*prose, *code, repr(_answers(base)), settings.model_dump_json())[:12]
         self._lab = lab_of(course, name)
         self._template, self._filling = template_of(course, self._lab.sources), Lock()
         known = parameters_of(list(self._lab.sources.steps))
@@ -98,7 +99,7 @@ class Versions:
         raise CourseError(Problem(Place(), message), *last.problems)
 
     def verify(self, version: Version) -> None:
-        """Stop unless the seeds decide a version, and make a difference to it."""
+        """Stop unless the seeds decide a version and make a difference, and its prose is true."""
         script = script_file(self._lab.name)
         if not self.again(version.entry):
             raise error(
@@ -106,6 +107,15 @@ class Versions:
                 "key. Give the seed to every random choice, as in np.random.default_rng(seed).",
                 script,
             )
+        watched = remembered(self._base.course.root, self._lab.name)
+        stop_on(
+            Problem(
+                problem.place,
+                "A number typed here differs from one student's version to the next. Print it "
+                "from the results, as in << name >>.",
+            )
+            for problem in stale_numbers(version.draft.whole, version.draft.run.results, watched)
+        )
         others = (self.draw(Student(f"trial {n}", ""), 1) for n in range(8))
         usual = self._outcome(self._base)
         if all(self._outcome(drawn.draft) == usual for drawn in chain([version], others)):

@@ -1,0 +1,1 @@
+"""Numbers typed into prose, watched so that they cannot outlive the results they came from."""
