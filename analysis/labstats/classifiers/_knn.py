@@ -1,6 +1,8 @@
 """Nearest-neighbour classification that breaks ties as R's class::knn does."""
 
 from dataclasses import dataclass
+from fractions import Fraction
+from math import fsum
 from typing import Any
 
 import numpy as np
@@ -144,11 +146,29 @@ def knn(
 
 
 def _mean_and_sd(column: Floats) -> tuple[float, float]:
-    """Summed in extended precision as in R, since the last bit can make or break a tie."""
-    wide = column.astype(np.longdouble)
-    mean = float(wide.mean())
-    variance = float(((wide - mean) ** 2).sum() / (len(wide) - 1))
-    return mean, variance**0.5 if np.ptp(column) else np.inf
+    """Rounded only once, as by R's extended precision: the last bit can make or break a tie.
+
+    NumPy's longdouble will not do, being a plain double on Windows and Apple silicon.
+    """
+    mean = float(_total(column) / len(column))
+    if not np.ptp(column):
+        return mean, np.inf
+    # Each deviation is `high`, short enough to have an exact square, plus a small `low`.
+    deviation = column - mean
+    back = deviation - column
+    lost = (column - (deviation - back)) - (mean + back)
+    digits, power = np.frexp(deviation)
+    high = np.ldexp(np.round(digits * 2**26), power - 26)
+    low = deviation - high + lost
+    squares = _total(high**2) + Fraction(low @ (2 * high + low))
+    return mean, float(squares / (len(column) - 1)) ** 0.5
+
+
+def _total(values: Floats) -> Fraction:
+    """The sum, to twice the digits of a float."""
+    terms = values.tolist()
+    rounded = fsum(terms)
+    return Fraction(rounded) + Fraction(fsum([*terms, -rounded]))
 
 
 def _winners(votes: Indices, stream: RRandom) -> Indices:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from stats.simulated import repeatable, seeds, simulated
 
 import labstats
 from labstats import DataError, DataWarning, confusion, knn, lda, qda, roc
-from labstats.classifiers import _votes
+from labstats.classifiers import _knn, _votes
 
 pytestmark = pytest.mark.filterwarnings("error::labstats.DataWarning")
 
@@ -268,3 +269,13 @@ def test_estimators_pass_scikit_learns_checks_and_equal_the_functions(estimator,
     np.testing.assert_allclose(
         fitted.predict_proba(data[["a", "b"]]), method("y ~ .", data).predict()
     )
+
+
+@repeatable
+@given(seeds, st.integers(-100, 100), st.sampled_from([0, 1, 1e9]))
+def test_standardising_rounds_only_once_on_any_machine(seed, power, shift):
+    column = (np.random.default_rng(seed).normal(size=50).round(2) + shift) * 10.0**power
+    exact = [Fraction(value) for value in column]
+    mean = float(sum(exact) / 50)
+    variance = float(sum((value - Fraction(mean)) ** 2 for value in exact) / 49)
+    assert _knn._mean_and_sd(column) == (mean, variance**0.5)
