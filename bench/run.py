@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import commands, kernels, wide
+from . import commands, kernels, reading, wide
 from .peers import Peers
 from .timing import DATA, HEADING, Row
 
@@ -15,7 +15,7 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="statistics, commands (the default two), wide-statistics, wide-commands",
+        help="statistics, commands (the default two), reading, wide-statistics, wide-commands",
     )
     parser.add_argument(
         "--credit",
@@ -33,6 +33,7 @@ def main() -> None:
     parts: dict[str, Callable[[Path], Iterable[Row]]] = {
         "statistics": lambda _: kernels.measure(Peers(), options.credit),
         "commands": lambda scratch: commands.measure(Peers(), options.knitr, scratch),
+        "reading": reading.measure,
         "wide-statistics": wide.functions,
         "wide-commands": wide.courses,
     }

@@ -36,13 +36,18 @@ class Row:
 HEADING = f"{'Work':58}{'labsheet':>11}{'Peer':>10}{'Ratio':>9}{'Target':>8}"
 
 
-def seconds(job: Callable[[], object], times: int = 1, lasting: float = 0) -> float:
+def seconds(
+    job: Callable[[], object],
+    times: int = 1,
+    lasting: float = 0,
+    clock: Callable[[], float] = perf_counter,
+) -> float:
     """The median of at least `times` runs, which together last at least `lasting` seconds."""
     taken: list[float] = []
     while len(taken) < times or sum(taken) < lasting:
-        started = perf_counter()
+        started = clock()
         job()
-        taken.append(perf_counter() - started)
+        taken.append(clock() - started)
     return median(taken)
 
 

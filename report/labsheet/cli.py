@@ -188,7 +188,8 @@ def import_(
 def add(
     name: Annotated[str, Argument(metavar="NAME", help="Names the lab's files and its address.")],
     data: Annotated[
-        Path | None, Option(metavar="FILE", help="A CSV, TSV, xlsx, rds or rda table.")
+        Path | None,
+        Option(metavar="FILE", help="A table: text, workbook, R, SPSS, Stata, Parquet."),
     ] = None,
     response: Annotated[
         str | None, Option(metavar="COLUMN", help="The column to predict; it has two classes.")
@@ -228,6 +229,9 @@ def add(
     dayfirst: Annotated[
         bool | None, Option("--dayfirst/--monthfirst", help="How to read 01/02/2024.")
     ] = None,
+    last_year: Annotated[
+        int | None, Option(metavar="YEAR", help="The latest year that two digits may mean.")
+    ] = None,
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="The text encoding, such as cp1252.")
     ] = None,
@@ -261,6 +265,7 @@ def add(
             "separator": separator,
             "decimal": decimal,
             "dayfirst": dayfirst,
+            "last_year": last_year,
             "encoding": encoding,
         },
     )

@@ -8,7 +8,6 @@ from datetime import datetime
 from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -16,6 +15,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from labstats import DataError, DataWarning, read_table
+from labstats.reading import FORMATS
 
 ROOT = Path(__file__).parents[3]
 R_FILES = ROOT / "tests" / "reference" / "r_files"
@@ -29,33 +29,6 @@ EXPECTED = pd.DataFrame(
 )
 # More rows than are looked at to find the layout.
 LONG = "x,y\n" + "".join(f"{i},{i}.5\n" for i in range(300))
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, **options):
-        path = tmp_path / "table.csv"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, **options)
-
-    return read
-
-
-@pytest.fixture
-def read_book(tmp_path):
-    def read_book(sheets, formats=None, **options):
-        book = openpyxl.Workbook()
-        book.remove(book.active)
-        for title, rows in (sheets if isinstance(sheets, dict) else {"Data": sheets}).items():
-            sheet = book.create_sheet(title)
-            for row in rows:
-                sheet.append(row)
-            for cell, pattern in (formats or {}).items():
-                sheet[cell].number_format = pattern
-        book.save(tmp_path / "book.xlsx")
-        return read_table(tmp_path / "book.xlsx", **options)
-
-    return read_book
 
 
 @pytest.mark.parametrize("name", ["weekly", "smarket", "credit_default"])
@@ -114,7 +87,7 @@ def test_the_same_table_saved_another_way(read, content):
 def test_rows_that_are_not_data_are_left_out_aloud(read, content, message, line):
     with pytest.warns(DataWarning, match=f"line {line}: .*{message}.*skip={line}") as caught:
         assert_frame_equal(read(content), EXPECTED)
-    assert caught[0].filename == __file__
+    assert caught[0].filename == read.__code__.co_filename
     assert_frame_equal(read(content, skip=line), EXPECTED)
 
 
@@ -225,11 +198,11 @@ def test_doubts_are_voiced(read, content, message):
         ("\n \n", {}, "no table"),
         ("x,y\n", {}, "no rows below"),
         (LONG + '1,"open\n2,3\n', {}, "line 302: a quotation mark is never closed"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", {}, r"old \.xls"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", {}, "damaged or has a password"),
         ("<!DOCTYPE html><p>Sign in", {}, "web page"),
         (b"PK\x03\x04 cut short", {}, "damaged"),
         (PLAIN, {"text": "nmae"}, "Did you mean 'name'"),
-        (PLAIN, {"encoding": "nonesuch"}, "no encoding"),
+        (PLAIN, {"encoding": "nonesuch"}, "cannot be read as nonesuch"),
         (PLAIN, {"decimal": ";"}, "decimal must be"),
         (PLAIN, {"header": 9}, "line 9"),
         (b"x\n" * 10_000_002, {}, "limit is 10,000,000"),
@@ -291,9 +264,11 @@ def test_a_huge_file_is_refused_by_its_size(tmp_path):
 def test_a_clean_csv_imports_no_other_reader():
     script = (
         "import sys, labstats; labstats.read_table(sys.argv[1]);"
-        "print(*{'openpyxl', 'rdata', 'clevercsv', 'sklearn', 'scipy'} & set(sys.modules))"
+        "print(*{*sys.argv[2:]} & set(sys.modules))"
     )
     command = [sys.executable, "-c", script, str(ROOT / "data" / "weekly.csv")]
+    command += {name for kind in FORMATS for name in kind.libraries} - {"chardet"}
+    command += ["sklearn", "scipy"]
     assert subprocess.check_output(command, text=True).split() == []
 
 

@@ -155,6 +155,18 @@ def test_no_numeric_predictor(tmp_path, table):
     assert len(sheet.values["scores"]["Brier"]) == 3
 
 
+def test_the_odds_ratio_is_for_a_rise_that_the_column_can_make(tmp_path, table):
+    add(tmp_path, table.assign(x=(table["x"] > 0.5) * 1))
+    assert "`x` is higher by 1 in the first" in worksheet(tmp_path).prose
+
+
+def test_a_table_with_no_names(tmp_path, table):
+    table.to_csv(path := tmp_path / "table.csv", index=False, header=False)
+    with pytest.raises(CourseError, match="--header 0"):
+        add(tmp_path, path, response="V4")
+    assert "`V4`" in add(tmp_path, path, response="V4", reading={"header": 0})
+
+
 def test_a_giveaway_that_the_user_insists_on(tmp_path, table):
     add(tmp_path, table.assign(leak=(table["y"] == "yes") * 1), predictors=["leak", "x"])
     prose = worksheet(tmp_path).prose

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from labstats.formulas import factorize, independent_columns
-from labstats.reading.dates import looks_like_one
+from labstats.reading import looks_like_a_date
 
 MOST_LEVELS = 12
 # A column gives the answer away if, alone, it errs on no more than this share of the rarer class.
@@ -29,7 +29,7 @@ def is_date(column: pd.Series) -> bool:
     values = column.dropna().head(50)
     if column.dtype.kind in "if" and _DATE_NAME.search(str(column.name)):
         return len(values) > 0 and any(values.between(*span).all() for span in _DATE_NUMBERS)
-    return len(values) > 0 and all(isinstance(v, str) and looks_like_one(v) for v in values)
+    return len(values) > 0 and all(isinstance(v, str) and looks_like_a_date(v) for v in values)
 
 
 def is_identifier(column: pd.Series, numeric: bool) -> bool:

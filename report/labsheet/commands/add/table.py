@@ -16,7 +16,7 @@ from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
 from labstats.formulas import factorize
 
 _OPTION = re.compile(
-    r"\b(missing|text|skip|header|separator|decimal|dayfirst|encoding|sheet)="
+    r"\b(missing|text|skip|header|separator|decimal|dayfirst|last_year|encoding|sheet)="
     r"""(\[(?:'[^']*'|"[^"]*"|[^\]])*\]|'[^']*'|"[^"]*"|\w*)"""
 )
 
@@ -38,6 +38,7 @@ def _as_flags(found: re.Match[str]) -> str:
     name, value = found.groups()
     if name == "dayfirst":
         return "--monthfirst" if value == "False" else "--dayfirst"
+    name = name.replace("_", "-")
     values = re.findall(r"""'[^']*'|"[^"]*"|\w+""", value.replace("False", "0"))
     typed = [shlex.quote(v[1:-1]) if v[0] in "'\"" else v for v in values]
     return " ".join(f"--{name} {item}" for item in typed) or f"--{name}"

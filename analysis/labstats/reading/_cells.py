@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
+from datetime import date
 from typing import NamedTuple
 
+# A float holds every whole number below this.
+EXACT = 2**53
 # Among numbers these can only mean "no value". Among words they stay words.
 _BLANKS = {"", "na", "n/a", "n.a.", "nan", "null", "-", "–", "—", "--", ".", "..", "?"}
 SPREADSHEET_ERROR = re.compile(r"#(?:[^\W\d][\w/]*[!?]|N/?[AVDB])")
+NOTE = re.compile(r"\s*(?:[#*]|```|(?P<said>(?i:sources?|notes?):))")
 
 _UNIT = r"[$€£¥₹₩₽₺₪%]|[A-Z]{1,2}\$|CHF|EUR|USD|GBP|kr\.?|zł|Kč|Ft"
 _DRESSED = re.compile(
@@ -41,6 +45,17 @@ def clean(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_SPACES))
     return text.strip()
+
+
+def text_of(value: object) -> str:
+    """A stored value as a text file would hold it. A workbook's error has a `value`."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        return str(int(value)) if value % 1 == 0 and abs(value) < EXACT else f"{value:.15g}"
+    if isinstance(value, date):
+        return str(value).removesuffix(" 00:00:00")
+    return "" if value is None else str(getattr(value, "value", value))
 
 
 def is_blank(text: str) -> bool:

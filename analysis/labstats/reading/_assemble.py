@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ..errors import listing, suggestion
-from .column_types import EXACT, Column
-from .margins import warn_of_sums, without_margins
-from .source import Source
+from ._cells import EXACT, number
+from ._column_types import Column
+from ._margins import warn_of_sums, without_margins
+from ._source import Source
 
 
 def assemble(
@@ -42,14 +43,11 @@ def assemble(
     unread = {
         name: Column(name, cells, source, line_of)
         for name, cells in columns.items()
-        if cells.dtype.kind not in "if"
-        or name in source.text
-        or source.as_text
-        or source.has_own_missing
+        if cells.dtype.kind not in "if" or source.reads_cells_of(name)
     }
     if len(body) < every_row:
         # Gaps in the rows just left out made whole numbers floats.
-        columns = {n: c if n in unread else _whole(c) for n, c in columns.items()}
+        columns = {n: c if n in unread else whole_if_possible(c) for n, c in columns.items()}
     to_type = [] if source.as_text else [name for name in unread if name not in source.text]
     proven = set(marks).union(*(unread[name].marks() for name in to_type))
     for name, column in unread.items():
@@ -58,6 +56,8 @@ def assemble(
     table = pd.DataFrame(columns, copy=False).reset_index(drop=True)
     warn_of_sums(table, source, lambda: line_of(body.index[-1]))
     first = table.iloc[:, 0]
+    if len(names) == 1 and not source.separator and not source.text:
+        _warn_if_several(names[0], first, source)
     if header[0] or len(header) == 1 or source.header == 0 or source.as_text:
         return table
     if first.dtype.kind == "f" or first.hasnans or not first.is_unique:
@@ -89,6 +89,24 @@ def column_names(header: list[str], source: Source) -> list[str]:
     return names
 
 
+def _warn_if_several(name: str, column: pd.Series, source: Source) -> None:
+    """A lone column of text may be a table that was not cut, or was pasted into a sheet whole."""
+    cells = [cell for cell in column.head(100) if isinstance(cell, str)]
+    marks = {mark for mark in name if not mark.isalnum()} - set(" " * source.as_text + "._-")
+
+    def is_several(cell: str) -> bool:
+        words = cell.split()
+        spaced = len(words) > 1 and not source.as_text and (words[2:] or any(map(number, words)))
+        alike = any(cell.count(mark) == name.count(mark) for mark in marks)
+        return bool(spaced or alike or re.search(r"[\t;|]|,\S", cell))
+
+    if several := [cell for cell in cells if is_several(cell)][len(cells) // 2 :]:
+        source.warn(
+            f"this is read as one column, but {several[0][:60]!r} looks like several. Pass the "
+            f"character between them, as in separator=' ', or text={[name]!r} to confirm one."
+        )
+
+
 def _empty(cells: pd.Series) -> pd.Series:
     if cells.dtype.kind in "if":
         return cells.isna()
@@ -106,5 +124,5 @@ def _without_empty_rows(body: pd.DataFrame) -> pd.DataFrame:
     return body.drop(suspects)
 
 
-def _whole(column: pd.Series) -> pd.Series:
+def whole_if_possible(column: pd.Series) -> pd.Series:
     return column.astype(np.int64) if ((column.abs() < EXACT) & (column % 1 == 0)).all() else column

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 import pandas as pd
 
@@ -13,24 +14,29 @@ _SHAPE = re.compile(
 )
 
 
-def looks_like_one(text: str) -> bool:
+def looks_like_a_date(text: str) -> bool:
     return bool(_SHAPE.fullmatch(text))
 
 
-def readings(texts: list[str], dayfirst: bool | None) -> list[pd.DatetimeIndex]:
-    """The different ways to read all of `texts` as dates: none, one, or by day and by month."""
+def readings(texts: list[str], dayfirst: bool | None) -> tuple[list[pd.DatetimeIndex], bool]:
+    """The different ways to read all of `texts` as dates, and whether years have two digits."""
     shape = _SHAPE.fullmatch(texts[0])
-    if not shape or not all(map(_SHAPE.fullmatch, texts)):
-        return []
-    found: list[pd.DatetimeIndex] = []
-    for pattern in _patterns(shape, dayfirst):
-        try:
-            dates = pd.to_datetime(texts, format=pattern, utc=bool(shape["zone"]))
-        except ValueError:
-            continue
-        if not any(dates.equals(earlier) for earlier in found):
-            found.append(dates)
-    return found
+    found: dict[str, pd.DatetimeIndex] = {}
+    if shape and all(map(_SHAPE.fullmatch, texts)):
+        for pattern in _patterns(shape, dayfirst):
+            with suppress(ValueError):
+                dates = pd.to_datetime(texts, format=pattern, utc=bool(shape["zone"]))
+                if not any(map(dates.equals, found.values())):
+                    found[pattern] = dates
+    return list(found.values()), "%y" in "".join(found)
+
+
+def up_to(dates: pd.DatetimeIndex, year: int) -> pd.DatetimeIndex:
+    """Each date in the last century that does not put it after `year`."""
+    centuries = (year - dates.year) // 100
+    for count in set(centuries) - {0}:
+        dates = dates.where(centuries != count, dates + pd.DateOffset(years=100 * count))
+    return dates
 
 
 def _patterns(shape: re.Match[str], dayfirst: bool | None) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
+from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -9,12 +10,20 @@ import numpy as np
 import pandas as pd
 
 from ..errors import DataError
-from . import dates
-from .cells import SPREADSHEET_ERROR, Number, clean, is_blank, is_padded, number, proven_marks
-from .source import Source
+from ._cells import (
+    EXACT,
+    SPREADSHEET_ERROR,
+    Number,
+    clean,
+    is_blank,
+    is_padded,
+    number,
+    proven_marks,
+    text_of,
+)
+from ._dates import looks_like_a_date, readings, up_to
+from ._source import Source
 
-# A float holds every whole number below this.
-EXACT = 2**53
 # A column with no more whole numbers than this, such as 0, 1, 2 and "3+", may be codes.
 _FEW_CODES = 10
 # So many cells, spread over a column, show whether it is worth reading them all as numbers.
@@ -32,7 +41,7 @@ class Column:
         self.name, self.source, self._line_of = name, source, line_of
         self._index = cells.index
         self.codes, distinct = pd.factorize(cells.to_numpy(dtype=object))
-        self.texts = [f"{c:.15g}" if isinstance(c, float) else clean(str(c)) for c in distinct]
+        self.texts = [clean(text_of(c)) for c in distinct]
         self._cells = distinct
         self.present = [i for i, text in enumerate(self.texts) if text not in source.missing]
 
@@ -79,21 +88,31 @@ class Column:
 
     def _as_booleans_or_dates(self) -> pd.Series | None:
         first = next((self.texts[i] for i in self.present if not is_blank(self.texts[i])), "")
-        if first.lower() not in _BOOLEANS and not dates.looks_like_one(first):
+        if first.lower() not in _BOOLEANS and not looks_like_a_date(first):
             return None
         texts = [self.texts[i] for i in self._valued]
         if all(text.lower() in _BOOLEANS for text in texts):
             flags = pd.array([text.lower() == "true" for text in texts], dtype="boolean")
             column = self._spread(self._only(self._valued, flags))
             return column if column.hasnans else column.astype(bool)
-        ways = dates.readings(texts, self.source.dayfirst)
+        ways, two_digits = readings(texts, self.source.dayfirst)
         if len(ways) > 1:
             self._warn(
                 self._valued[(ways[0] != ways[1]).argmax()],
                 "which may have the day or the month first, so it stays text. Pass dayfirst=True "
                 "or dayfirst=False.",
             )
-        return self._spread(self._only(self._valued, ways[0])) if len(ways) == 1 else None
+        if len(ways) != 1:
+            return None
+        year = self.source.last_year or date.today().year
+        dates = up_to(ways[0], year) if two_digits else ways[0]
+        if not self.source.last_year and (moved := dates != ways[0]).any():
+            self._warn(
+                self._valued[moved.argmax()],
+                f"read as in {dates[moved][0].year}, which is not in the future. Pass "
+                f"last_year={year} to confirm that, or the latest year that two digits may mean.",
+            )
+        return self._spread(self._only(self._valued, dates))
 
     def _as_numbers(self, file_marks: set[str]) -> pd.Series:
         numbers = {i: found for i, found in self.numbers.items() if found}

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from .cells import clean, number
-from .source import Source
+from ._cells import NOTE, clean, number
+from ._source import Source
 
 _TOTAL = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|totalt|sum|summe|summa|suma|somme|soma|gesamt(summe|"
@@ -15,29 +15,30 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _BRACKETED = re.compile(r"\(.*\)|\[.*\]")
-# How many rows at each end may be something other than data.
-_DEPTH = 8
+# How many rows at each end are looked at.
+_DEPTH = 100
 
 
 def without_margins(
     body: pd.DataFrame, source: Source, line_of: Callable[[int], int]
 ) -> pd.DataFrame:
     """The data rows. `body` has no empty rows, and gaps in its index where they were."""
-    head, foot = _texts(body.head(_DEPTH + 20)), _texts(body.tail(_DEPTH + 1))
+    head, foot = (
+        _texts(body.head(28)),
+        _texts(body.tail(_DEPTH if body.iloc[-1, 1:].isna().all() else 9)),
+    )
 
-    def leave_out(label: int, cells: list[str], what: str) -> None:
-        shown = ", ".join(filter(None, cells))[:60]
-        source.warn(
-            f"left out {shown!r} as {what}. Pass skip={line_of(label)} to confirm that.",
-            line_of(label),
-        )
+    def leave_out(labels: pd.Index, cells: list[str], what: str) -> None:
+        shown, lines = ", ".join(filter(None, cells))[:60], [*map(line_of, labels)]
+        skip = lines if lines[1:] else lines[0]
+        source.warn(f"left out {shown!r} as {what}. Pass skip={skip} to confirm that.", lines[0])
 
     # Canvas puts the marks available, and sometimes the posting policy, above the students.
     start = next((i + 1 for i, row in enumerate(head[:3]) if row[0] == "Points Possible"), 0)
     if any(row[0] for row in head[: max(start - 1, 0)]):
         start = 0
     if not start and len(head) > 2 and _is_units(head[0], head[1:], source):
-        leave_out(body.index[0], head[0], "a row of units")
+        leave_out(body.index[:1], head[0], "a row of units")
         start = 1
 
     stop, labels = len(body), body.index[-len(foot) :]
@@ -48,9 +49,8 @@ def without_margins(
             what, count = "a row of totals", 1
         else:
             break
-        for _ in range(count):
-            leave_out(labels[len(foot) - 1], foot.pop(), what)
-        stop -= count
+        leave_out(labels[len(foot) - count : len(foot)], foot[-count], what)
+        foot, stop = foot[:-count], stop - count
     return body.iloc[start:stop]
 
 
@@ -68,17 +68,19 @@ def _is_units(row: list[str], below: list[list[str]], source: Source) -> bool:
 
 
 def _notes(foot: list[list[str]], labels: pd.Index) -> int:
-    """How many last rows are lone phrases, marked as notes or set off by an empty line."""
-    for count in range(1, len(foot) - 1):
-        first, *rest = foot[-count]
-        if not rest or any(rest) or number(first):
+    """How many last rows are lone phrases: marked as notes, set off, or under numbers."""
+    count = 0
+    for place in reversed(range(2, len(foot))):
+        first, *rest = foot[place]
+        marked = NOTE.match(first)
+        if not rest or number(first) or (any(rest) and not (marked and marked["said"])):
             break
-        place = len(foot) - count
-        marked = first.startswith(("#", "*", "```", "Source:", "Note:", "Notes:"))
-        set_off = labels[place] > labels[place - 1] + 1 and any(foot[place - 1][1:])
-        if marked or (set_off and (first.count(" ") > 1 or ":" in first)):
-            return count
-    return 0
+        apart = labels[place] > labels[place - 1] + 1 or number(foot[place - 1][0])
+        if marked or (
+            apart and any(foot[place - 1][1:]) and (first.count(" ") > 1 or ":" in first)
+        ):
+            count = len(foot) - place
+    return count
 
 
 def _is_total(row: list[str], above: pd.DataFrame) -> bool:

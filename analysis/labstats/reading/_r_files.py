@@ -9,13 +9,14 @@ import pandas as pd
 import rdata
 
 from ..errors import listing, suggestion
-from .assemble import column_names, with_row_names
-from .source import Source
+from ._assemble import with_row_names
+from ._source import Source
+from ._stored import finish
 
 Attributes = Mapping[str, Any]
 
 
-def read_r(content: bytes, source: Source) -> pd.DataFrame:
+def read(content: bytes, source: Source) -> pd.DataFrame:
     try:
         # rdata warns of each class that it does not know, such as a tibble's, and reads on.
         with warnings.catch_warnings(action="ignore"):
@@ -30,15 +31,7 @@ def read_r(content: bytes, source: Source) -> pd.DataFrame:
             f"this is not an R data file, or it holds an object that cannot be read ({error}). "
             "Save the data frame alone, with saveRDS or write.csv."
         ) from None
-    table = found if isinstance(found, pd.DataFrame) else _chosen(found, source)
-    source.check_rows(len(table))
-    if table.empty:
-        raise source.error("the data frame has no rows or no columns.")
-    table = table.set_axis(column_names(list(table.columns), source), axis=1)
-    for name in table.columns if source.as_text else source.text:
-        texts = table[name].astype(object).map(_text, na_action="ignore")
-        table[name] = texts.fillna("") if source.as_text else texts
-    return table
+    return finish(found if isinstance(found, pd.DataFrame) else _chosen(found, source), source)
 
 
 def _chosen(found: Any, source: Source) -> pd.DataFrame:
@@ -54,12 +47,6 @@ def _chosen(found: Any, source: Source) -> pd.DataFrame:
     if name not in frames:
         raise source.error(f"it holds no data frame {name!r}. {suggestion(name, frames)}")
     return frames[name]
-
-
-def _text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    return f"{value:.15g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 
 
 def _data_frame(columns: Mapping[str, Any], attributes: Attributes) -> pd.DataFrame:

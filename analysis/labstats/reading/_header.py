@@ -1,11 +1,12 @@
 """Finding the line of column names among titles, notes and data."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
 
-from .cells import is_blank, number
-from .source import Source
+from ._cells import is_blank, number
+from ._source import Source
 
 # How many lines are looked at, beyond any that the caller names.
 SAMPLE = 100
@@ -38,9 +39,12 @@ def find_header(sample: list[Row], source: Source) -> int:
         raise source.error("there are no column names here. Correct header=.", source.header)
 
     rows = [sample[place] for place in places]
-    data = rows[len(rows) // 2 :]
+    # Titles and notes, which may outnumber the rows, fill one cell each.
+    data = wide if len(wide := [row for row in rows if row.filled > 1]) > 2 else rows
+    data = data[len(data) // 2 :]
     usual = median_high(row.filled for row in data)
-    numeric = [j for j in range(max(len(row.cells) for row in data)) if _is_numeric(data, j)]
+    widest = max(len(row.cells) for row in data)
+    numeric = [j for j in range(widest) if _is_numeric(data, j)]
     if numeric == [0] and any(not row.cells[0] and row.filled == usual - 1 for row in rows[:3]):
         numeric = []  # only row numbers, which have no name above them
     # An empty line sets a title off from the table, unless every other line is empty.
@@ -48,17 +52,34 @@ def find_header(sample: list[Row], source: Source) -> int:
     if sum(set_off) * 2 > len(set_off):
         set_off = [False] * len(rows)
     if numeric:
-        found = _above_numbers(rows, set_off, usual, numeric)
+        found = _above_numbers(rows, set_off, usual, widest, numeric)
     else:
         found = _above_words(rows, set_off, usual)
+    row = rows[found] if found is not None else next(r for r in rows if r.filled * 2 > usual)
+    doubt = (
+        f"{', '.join(row.cells)[:60]!r} may not be the column names. If it is, pass "
+        f"header={row.line}; otherwise pass their line's number, or header=False for none."
+    )
     if found is None:
-        first = next(row for row in rows if row.filled * 2 > usual)
-        raise source.error(
-            f"{', '.join(first.cells)[:60]!r} may not be the column names. If it is, pass "
-            f"header={first.line}; otherwise pass their line's number, or header=False for none.",
-            first.line,
-        )
+        raise source.error(doubt, row.line)
+    alike = sum(_is_like(cell, j, rows[found + 1 :]) for j, cell in enumerate(row.cells))
+    # Words over numbers are names. So are numbers in order, such as years or doses.
+    values = [float(min(n.readings.values())) for j in numeric if (n := number(row.cell(j)))]
+    in_order = sorted({*values}) in (values, values[::-1]) and (values[2:] or values > [1800])
+    if numeric and (in_order or 2 * len(values) <= len(numeric)):
+        alike = 0
+    if 2 * alike >= row.filled:
+        raise source.error(doubt, row.line)
+    if alike:
+        source.warn(doubt, row.line)
     return places[found]
+
+
+def _is_like(cell: str, place: int, below: list[Row]) -> bool:
+    """Whether a cell recurs in its column, or has the form of the dates or codes that fill it."""
+    column = [row.cell(place) for row in below if row.cell(place)]
+    own, *forms = (re.sub(r"\d+", "0", re.sub(r"\S+@\S+", "0", text)) for text in [cell, *column])
+    return cell in column or ("0" in own and 2 * forms.count(own) > len(forms))
 
 
 def _is_numeric(rows: list[Row], place: int) -> bool:
@@ -67,15 +88,20 @@ def _is_numeric(rows: list[Row], place: int) -> bool:
 
 
 def _above_numbers(
-    rows: list[Row], set_off: list[bool], usual: int, numeric: list[int]
+    rows: list[Row], set_off: list[bool], usual: int, widest: int, numeric: list[int]
 ) -> int | None:
     """The fullest row above the data that has words over columns of numbers."""
-    ranks: dict[int, tuple[int, bool, int]] = {}
+    ranks: dict[int, tuple[int, bool, bool, int]] = {}
     for place, row in enumerate(rows):
         cells = [row.cell(j) for j in numeric]
         words = sum(not is_blank(cell) and number(cell) is None for cell in cells)
         if words or (not ranks.keys() - {0} and _is_sequence(cells)):
-            ranks[place] = (row.filled, not set_off[place], words)
+            ranks[place] = (
+                min(row.filled, widest),
+                not set_off[place],
+                row.filled <= widest,
+                words,
+            )
         elif row.filled >= usual and not set_off[place]:
             break
     best = max(ranks, key=ranks.__getitem__, default=None)

@@ -22,13 +22,13 @@ class Source:
     separator: str | None
     decimal: str | None
     dayfirst: bool | None
+    last_year: int | None
     encoding: str | None
     sheet: str | None
 
-    @property
-    def has_own_missing(self) -> bool:
-        """Whether the caller named other missing values, which may be numbers such as -999."""
-        return not self.missing <= {"", *MISSING}
+    def reads_cells_of(self, column: str) -> bool:
+        """Whether even numbers need their spelling: as text, or as missing values such as -999."""
+        return self.as_text or column in self.text or not self.missing <= {"", *MISSING}
 
     def error(self, message: str, line: int | None = None) -> DataError:
         return DataError(self._placed(message, line))

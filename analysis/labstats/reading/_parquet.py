@@ -1,0 +1,45 @@
+"""Parquet files. Not by pyarrow, whose mere presence slows pandas' start and changes its text."""
+
+import io
+import json
+from typing import Any
+
+import pandas as pd
+from arro3.core import DataType, dictionary_dictionary
+from arro3.io import read_parquet
+
+from ._assemble import with_row_names
+from ._source import Source
+from ._stored import finish
+
+
+def read(content: bytes, source: Source) -> pd.DataFrame:
+    if not content.endswith(b"PAR1"):
+        raise source.error("this Parquet file is damaged: it is cut short. Copy it again.")
+    try:
+        stored = read_parquet(io.BytesIO(content)).read_all()
+        # A batch that spans row groups forgets the order of a category's levels. One row cannot.
+        first = next(iter(read_parquet(io.BytesIO(content), batch_size=1)), None)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # The library reports some damage as a panic of Rust's.
+        raise source.error(f"this Parquet file is damaged ({error}). Save it again.") from None
+    source.check_rows(stored.num_rows)
+    about = json.loads(stored.schema.metadata_str.get("pandas", "{}"))
+    ordered = {c["name"] for c in about.get("columns", []) if (c["metadata"] or {}).get("ordered")}
+    table = pd.DataFrame({name: _column(stored[name].to_pylist()) for name in stored.column_names})
+    for name in table.columns:
+        if first is not None and DataType.is_dictionary(stored[name].type):
+            known = dictionary_dictionary(first[name]).to_pylist()
+            levels = list(dict.fromkeys([*known, *table[name].dropna().unique()]))
+            table[name] = pd.Categorical(table[name], levels, ordered=name in ordered)
+    if (names := "__index_level_0__") in table:
+        table = with_row_names(table.drop(columns=names), table[names])
+    return finish(table, source)
+
+
+def _column(values: Any) -> pd.Series:
+    types = {"date": "datetime64[us]", "decimal": float, "empty": float, "boolean": "boolean"}
+    column = pd.Series(values)
+    kind = pd.api.types.infer_dtype(column) if column.dtype == object else ""
+    return column.astype(types[kind]) if kind in types else column
