@@ -41,7 +41,8 @@ BLOCKS = [
     "<details>\n<summary>\n<b>Click to see the <i>answer</i></b>\n</summary>\n\nSECRET\n</details>",
     '<div class="solution">SECRET <div>SECRET</div> SECRET</div> GIVEN',
     '<div class="alert alert-success">\n<b>Solution:</b> SECRET\n\nSECRET\n</div>',
-    '<span class="answer">SECRET</span>',
+    'GIVEN <span class="answer">SECRET <span>SECRET</span> SECRET</span> GIVEN',
+    "It is [SECRET]{.solution}, GIVEN.",
     "### BEGIN SOLUTION\nSECRET\n### END SOLUTION\nGIVEN",
     "<!-- BEGIN SOLUTION -->\nSECRET\n<!-- END SOLUTION -->\nGIVEN",
     "### Solution\nSECRET\n\n#### A step\nSECRET\n\n### GIVEN",
@@ -80,7 +81,9 @@ NOTEBOOKS = {
         "**Question 1.** GIVEN",
         raw("# BEGIN SOLUTION"),
         code("GIVEN = SECRET # SOLUTION\nSECRET # SOLUTION NO PROMPT"),
-        code('# BEGIN SOLUTION NO PROMPT\nSECRET\n# END SOLUTION\n""" # BEGIN PROMPT\nGIVEN\n""" # END PROMPT'),
+        code(
+            '# BEGIN SOLUTION NO PROMPT\nSECRET\n# END SOLUTION\n""" # BEGIN PROMPT\nGIVEN\n""" # END PROMPT'
+        ),
         code("SECRET"),
         "SECRET",
         raw("# END SOLUTION"),
@@ -166,7 +169,9 @@ INNOCENT = [
 
 def words(worksheet):
     pieces = worksheet.pieces()
-    return " ".join(p.text if isinstance(p, Prose) else p.code for p in pieces if type(p) in (Prose, Shown))
+    return " ".join(
+        p.text if isinstance(p, Prose) else p.code for p in pieces if type(p) in (Prose, Shown)
+    )
 
 
 def check(root, content, file=None):
@@ -250,7 +255,9 @@ def template(tmp_path_factory):
 def test_in_a_template_an_answer_outside_a_solution_stops_the_build(block, template):
     with pytest.raises(CourseError, match=r"one.qmd.jinja:\d+: .* would hide nothing"):
         template(f"{ASK}\n\n{block}\n")
-    solved = f'<% exercise "e" %>\n{ASK}\n<% solution %>\n{block}\n<% endsolution %>\n<% endexercise %>'
+    solved = (
+        f'<% exercise "e" %>\n{ASK}\n<% solution %>\n{block}\n<% endsolution %>\n<% endexercise %>'
+    )
     assert "SECRET" not in words(template(solved).public)
 
 

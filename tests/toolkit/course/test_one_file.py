@@ -189,7 +189,12 @@ def test_pictures_and_links_work_without_the_network_or_say_why_not(built):
     assert (built.root / "_site" / links["the data"]).is_file()
     assert links["far away"] == "https://example.org/far.png"
     assert "https://example.org/a_b_c" in links and "mine.ipynb" not in str(links)
-    for listed in ("gone.pdf", "far.png is on another site", "a b.png has no alt", "Prices by year"):
+    for listed in (
+        "gone.pdf",
+        "far.png is on another site",
+        "a b.png has no alt",
+        "Prices by year",
+    ):
         assert listed in built.said
 
 
@@ -199,7 +204,9 @@ def test_prose_takes_a_templates_constructs_and_solutions_stay_behind(built):
     assert "ZeroDivisionError" in main.text_content()
     assert texts(main, ".ls-exercise-number") == ["Question 7"]
     published = built.everything_published()
-    assert not [secret for secret in ("zebras", "walruses", "* 1234", "8639") if secret in published]
+    assert not [
+        secret for secret in ("zebras", "walruses", "* 1234", "8639") if secret in published
+    ]
     solutions = built.text("_instructor/prices-solutions.pdf")
     assert "Zebras first" in solutions and "8639" in solutions
     cells = json.loads(built.text("_site/prices.ipynb"))["cells"]

@@ -12,13 +12,17 @@ _JINJA = jinja2.Environment()
 _SENTENCE = (nodes.And, nodes.Or, nodes.Not, nodes.Compare, nodes.Test, nodes.Tuple)
 
 
-def construct(found: re.Match[str], names: Collection[str], in_prose: bool = True) -> str:
-    """A match of `CONSTRUCT`, as Jinja should get it. The lab's code uses `names`."""
-    if (found["tag"] and in_prose) or (
-        found["value"] and _is_value(found["value"], names, in_prose)
-    ):
-        return found[0]
-    return as_typed(found[0])
+def is_construct(found: re.Match[str], names: Collection[str]) -> bool:
+    """Of a match of `CONSTRUCT` in prose. The lab's code uses `names`."""
+    return bool(found["tag"] or (found["value"] and _is_value(found["value"], names, True)))
+
+
+def in_code(found: re.Match[str], names: Collection[str]) -> str:
+    """A match in code or mathematics, as Jinja should get it. `a << b >> c` prints nothing."""
+    before, after = found.string[: found.start()], found.string[found.end() :]
+    shifts = re.search(r"[\w)\]] ?$", before) and re.match(r" ?[\w(]", after)
+    prints = found["value"] and not shifts and _is_value(found["value"], names, False)
+    return found[0] if prints else as_typed(found[0])
 
 
 def as_typed(text: str) -> str:

@@ -10,7 +10,7 @@ from labsheet.course.outline.fences import R_REFUSED
 from labsheet.course.outline.nodes import Line, lines_of, rewritten, text_of
 from labsheet.errors import Place, error
 
-from .constructs import CONSTRUCT, construct
+from .constructs import CONSTRUCT, in_code, is_construct
 from .links import Links
 
 _RUNNING = r"`\{python\}\s+(?P<python>[^`]+)`"
@@ -81,7 +81,9 @@ class Inline:
             )
         if found["kept"] or found["sign"]:
             return None if found["sign"] and self.jupyter and whole != "~~" else whole
-        return construct(found, self.names)
+        if is_construct(found, self.names):
+            return whole
+        return f"&#{ord(whole[0])};&#{ord(whole[1])};{self.text(whole[2:], place)}"
 
     def _code(self, found: re.Match[str], place: Place) -> str:
         if running := re.fullmatch(_RUNNING, found[0]):
@@ -90,12 +92,12 @@ class Inline:
             raise error(R_REFUSED, *place)
         # Quarto shows a cell that is not to run with doubled braces.
         text = re.sub(r"\A([ \t>]*```+) ?\{\{?(python|r)\b.*\}", r"\1\2", found[0])
-        return _IN_CODE.sub(lambda inner: construct(inner, self.names, in_prose=False), text)
+        return _IN_CODE.sub(lambda inner: in_code(inner, self.names), text)
 
     def _in_maths(self, found: re.Match[str], place: Place) -> str:
         if found["python"]:
             return self.evaluate(found["python"], place)
-        return construct(found, self.names, in_prose=False)
+        return in_code(found, self.names)
 
     def _bracketed(self, found: re.Match[str], place: Place) -> str:
         target, attributes = found["angled"] or found["to"] or "", found["attributes"] or ""

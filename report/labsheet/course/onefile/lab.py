@@ -57,9 +57,7 @@ def read_one_file(course: Course, file: str, title: str = "") -> OneFile:
     if is_numbered(nodes):
         front.setdefault("number-sections", False)
 
-    attachments = {
-        k: v for c in document.cells for k, v in c.options.get("attachments", {}).items()
-    }
+    attachments = {cell.place.cell: cell.options.get("attachments", {}) for cell in document.cells}
     links = Links(course.root, dirname(file), _pages(course), anchors_of(nodes), attachments)
     cited = [*_listed(course.quarto.get("bibliography")), *front.get("bibliography", [])]
     bibliography = _keys(course.root, cited) + json.dumps(

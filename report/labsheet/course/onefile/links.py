@@ -25,7 +25,7 @@ class Links:
     folder: str  # The lab's own, from which it names files. The formats name them from the root.
     pages: Mapping[str, str]  # The course's pages, by the names of files that stand for them.
     anchors: dict[str, str] = field(default_factory=dict)  # By `anchor_key`.
-    attachments: Mapping[str, Any] = field(default_factory=dict)
+    attachments: Mapping[int | None, Any] = field(default_factory=dict)  # Of each cell.
     notes: list[Problem] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # Those that it names, there or not.
 
@@ -60,7 +60,9 @@ class Links:
             remedy = "To show it, save it beside this file and name it there."
             self._note(place, f"The picture {source} is on another site, so it is a link. {remedy}")
             return f"[{alt or stem or parts.netloc}]({source})"
-        if parts.scheme == "attachment" and (bundle := self.attachments.get(name)):
+        if parts.scheme == "attachment" and (
+            bundle := self.attachments.get(place.cell, {}).get(name)
+        ):
             kind, data = next(iter(bundle.items()))
             plain = "svg" in kind and "<" in data
             source = (

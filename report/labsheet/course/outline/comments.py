@@ -13,7 +13,8 @@ CODE = (
 )
 _COMMENT = re.compile(
     rf"{CODE}|(?P<comment><!--(?s:.*?)-->|^[ \t]*<!--(?s:.*)|<#(?s:.*?)#>"
-    r"|<(?P<tag>script|style)\b(?s:.*?)</(?P=tag)>)",
+    r"|<(?P<tag>script|style)\b(?s:.*?)</(?P=tag)>)"
+    r"|\[(?P<span>(?:[^\[\]]|\[[^\[\]]*\])*)\]\{(?P<classes>\.[^{}\n]*)\}",
     re.M | re.I,
 )
 _GONE = "\0"
@@ -23,6 +24,8 @@ def without_comments(lines: list[Line], scripts: bool) -> list[Line]:
     """With `scripts`, scripts and style sheets go too, as Jupyter drops them."""
 
     def gone(found: re.Match[str]) -> str:
+        if found["classes"] and answers.names_answer(found["classes"].split()):
+            return f'<span class="answer">{found["span"]}</span>'  # The same thing, to Pandoc.
         if not found["comment"] or (found["tag"] and not scripts):
             return found[0]
         if (edge := answers.edge(found[0])) and "\n" not in found[0]:
