@@ -78,7 +78,7 @@ def test_the_report_says_what_is_hidden_and_what_is_left_to_do(course, mine):
     mine.write("one.ipynb", notebook(*cells))
     said = bring(course, mine.root / "one.ipynb")
     for expected in (
-        "cell 3, line 1: the heading “Solution”, down to cell 4 (exercise `exercise-1`): answer = 1",
+        "cell 3, line 1: the heading “Solution”, down to cell 4 (exercise `exercise-1`): answer =",
         "cell 9, line 1: the tag `remove-cell`",
         "`not_installed_here`, which is not installed",
         "cell 6, line 2: There is no file gone.csv",

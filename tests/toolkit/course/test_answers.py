@@ -82,7 +82,8 @@ NOTEBOOKS = {
         raw("# BEGIN SOLUTION"),
         code("GIVEN = SECRET # SOLUTION\nSECRET # SOLUTION NO PROMPT"),
         code(
-            '# BEGIN SOLUTION NO PROMPT\nSECRET\n# END SOLUTION\n""" # BEGIN PROMPT\nGIVEN\n""" # END PROMPT'
+            "# BEGIN SOLUTION NO PROMPT\nSECRET\n# END SOLUTION\n"
+            '""" # BEGIN PROMPT\nGIVEN\n""" # END PROMPT'
         ),
         code("SECRET"),
         "SECRET",

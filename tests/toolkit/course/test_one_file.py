@@ -20,14 +20,14 @@ AS_TYPED = {
     "Jinja has {{ value }} and {% tag %}; put <your name> here.": None,
     "Shift with `cout << x >> y` or `<% this %>`.": "Shift with cout << x >> y or <% this %>.",
     "(a) Not a list.": None,
-    "See [a lost file](gone.pdf) and [a lost place](#nowhere).": "See a lost file and a lost place.",
+    "See [a lost file](gone.pdf) and [place](#nowhere).": "See a lost file and place.",
 }
 NOTEBOOK = [
     "# Prices\n[![Colab](https://example.org/colab-badge.svg)](https://example.org/mine.ipynb)",
     *AS_TYPED,
     "Steps:\n- one\n  - inner\n- two\n# Data\ntext\n> quoted\n\n---\nbelow: a rule\n\n---",
     "A table:\n| a | b |\n|---|--:|\n| $|x|$ | 2 |\n\n#### Deep down\nSee https://example.org/a_b_c.",
-    "For $5 we get $ x^2 $ and\n\\begin{align}\na &= 1 \\\\\n\n- b &= 2\n\\end{align}\nso $n << p$.",
+    "For $5: $ x^2 $ and\n\\begin{align}\na &= 1 \\\\\n\n- b &= 2\n\\end{align}\nso $n << p$.",
     '<div class="alert alert-warning">\n    <b>Careful:</b> indented\n</div>\n<center><b>Open',
     "After the open tags.<style>p {color: red}</style><script>alert(1)</script>",
     md("![](attachment:image.png)", attached("image.png", "red")),

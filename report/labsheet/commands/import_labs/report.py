@@ -38,7 +38,8 @@ def report(arrival: Arrival, lab: OneFile) -> Iterator[str]:
     yield from _listed("Taken for solutions", [_said(p, arrival) for p in hidden])
     if not hidden and "release" not in arrival.entry:
         yield "  Nothing in it is marked as a solution, so students get all of it."
-    yield from _listed("Never shown", [_said(p, arrival) for p in _marked(lab.nodes, "private")])
+    unshown = list(_marked(lab.nodes, "private"))
+    yield from _listed("Never shown", [_said(problem, arrival) for problem in unshown])
     yield from _listed("Left to do", [_said(p, arrival) for p in _to_do(arrival, lab)])
     yield ""
 

@@ -50,12 +50,12 @@ class Transcript:
         self._inline = Inline(self._jupyter, names, self._bibliography, self._links, self._evaluate)
         return list(self._body(nodes, solving=False))
 
-    def _body(self, nodes: list[Node], solving: bool) -> Iterator[Line]:
+    def _body(self, nodes: list[Node], solving: bool, boxed: bool = False) -> Iterator[Line]:
         for _, alike in groupby(nodes, _joins):
             match group := list(alike):
                 case [Prose(), *_]:
                     lines = [line for n in group if isinstance(n, Prose) for line in n.lines]
-                    yield from self._prose(lines)
+                    yield from self._prose(_dedented(lines) if boxed else lines)
                 case [Heading(level, text, place)]:
                     lines = [Line(f"{'#' * level} {text}", place)]
                     if self._jupyter:
@@ -67,6 +67,8 @@ class Transcript:
                     inside = [child for n in group if isinstance(n, Box) for child in n.children]
                     yield from self._box(box, inside, solving)
             yield Line("", group[-1].place)
+            # Beside a box or a cell, an indent shows the nesting, and is no block of code.
+            boxed = isinstance(group[0], Box) or (isinstance(group[0], Code) and not self._jupyter)
 
     def _prose(self, lines: list[Line]) -> Iterator[Line]:
         if not self._jupyter:
@@ -99,7 +101,7 @@ class Transcript:
             opening = box.attributes if box.own else tag("exercise", box.name, **named)
             closing = "<% endexercise %>"
         yield from (Line(opening, box.place), Line("", box.place))
-        yield from self._body(inside, solving)
+        yield from self._body(inside, solving, boxed=True)
         yield Line(closing, box.place)
 
     def _code(self, code: Code, solving: bool) -> Iterator[Line]:
@@ -175,6 +177,11 @@ class Transcript:
         )
         self.steps[name.replace("_", "-")] = Source(name.replace("_", "-"), place, text)
         return f"<< {name}{' | safe' * bool(markup)} >>"
+
+
+def _dedented(lines: list[Line]) -> list[Line]:
+    margin = lines[0].text.removesuffix(lines[0].text.lstrip())
+    return [Line(text.removeprefix(margin), place) for text, place in lines]
 
 
 def _joins(node: Node) -> object:
