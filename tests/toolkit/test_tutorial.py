@@ -14,6 +14,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from courses import ROOT, Course
+from notebooks import code, notebook
 
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
 PACKAGED = ["analysis", "report", "templates", "data"]
@@ -84,11 +85,13 @@ def preview_and_edit(course, env):
 
 
 @pytest.mark.parametrize("kind", ["wheel", "git"])
-def test_the_tutorial_leads_from_a_spreadsheet_to_a_published_site(kind, tmp_path):
+def test_the_tutorial_leads_from_a_notebook_to_a_published_site(kind, tmp_path):
     env = {**os.environ, "PATH": f"{install(kind, tmp_path)}{os.pathsep}{os.environ['PATH']}"}
     credit = pd.read_csv(ROOT / "data/credit_default.csv", nrows=600)
     loans = credit[["LIMIT_BAL", "AGE", "PAY_0"]].assign(default=credit.iloc[:, -1])
     loans.to_excel(tmp_path / "loans.xlsx", index=False)
+    cells = ["# Means\nWhat is the mean?", code("mean = 2.5", tags=["solution"])]
+    (tmp_path / "week1.ipynb").write_text(notebook(*cells))
     run(tmp_path, "git", "init", "--bare", remote := tmp_path / "remote.git")
 
     folder = tmp_path
@@ -102,10 +105,10 @@ def test_the_tutorial_leads_from_a_spreadsheet_to_a_published_site(kind, tmp_pat
             run(folder, *words, env=env)
 
     published = run(remote, "git", "ls-tree", "--name-only", "gh-pages").split()
-    for lab in ("weekly", "smarket", "credit", "regression", "loans"):
+    for lab in ("weekly", "smarket", "credit", "week1", "regression", "loans"):
         assert {f"{lab}.{form}" for form in ("html", "pdf", "ipynb", "zip")} <= set(published)
-        assert (f"{lab}-solutions.pdf" in published) == (lab not in ("regression", "loans"))
-    assert "Solutions open on 15 March 2099" in run(remote, "git", "show", "gh-pages:loans.html")
+        assert (f"{lab}-solutions.pdf" in published) == (lab in ("weekly", "smarket", "credit"))
+    assert "Solutions open on 15 March 2099" in run(remote, "git", "show", "gh-pages:week1.html")
     assert "_instructor" not in run(remote, "git", "ls-tree", "--name-only", "main")
     assert not run(folder, "git", "status", "--porcelain")
     assert "as recorded" in run(folder, "labsheet", "check", env=env)
