@@ -10,6 +10,8 @@ from .results import Found
 WINDOW = 25
 MOST_NEIGHBOURS = 5
 
+_LEVELS = set(map(Decimal, ("0.01", "0.05", "0.1", "0.25", "0.5", "0.75", "0.9", "0.95", "1")))
+
 
 def agrees(typed: Typed, value: float) -> bool:
     """Whether `value` rounds to it. Prose may leave out a minus: "it falls by 0.4"."""
@@ -36,26 +38,24 @@ def sources_of(typed: Typed, numbers: list[Found]) -> list[Found]:
 
 def _pools(typed: Typed, numbers: list[Found]) -> Iterator[list[Found]]:
     number = abs(typed.readings[0])
-    variables = [found for found in numbers if found.simple and not found.step]
+    variables = [found for found in numbers if found.simple and found.row is None]
     is_round = typed.digits < 2 or (typed.digits == 2 and number.as_tuple().digits[-1] in (0, 5))
     if typed.is_count and typed.digits < 3 and (is_round or number < 13):
         if number > 100:  # "We draw 500 samples" follows `draws = 500`.
             yield variables
-    elif not is_round or (typed.digits == 2 and not _is_level(number)):
+    elif typed.digits > 1 and number not in _LEVELS:
         for step in typed.near:
             yield [found for found in numbers if found.simple and found.step == step]
-        if typed.digits > 2 or not (is_round or typed.is_count):
+        if typed.digits > 2 or not (typed.is_count or (is_round and _is_common(number))):
             yield variables
         if typed.digits > 2:
             yield [found for found in numbers if found.simple]
             yield numbers
 
 
-def _is_level(number: Decimal) -> bool:
-    """A confidence level, a quartile or a share of the rows."""
-    return number.normalize() in map(Decimal, ("0.25", "0.75", "0.95")) or (
-        len(number.normalize().as_tuple().digits) < 2
-    )
+def _is_common(number: Decimal) -> bool:
+    """Of the round numbers, only shares such as 85% are more often results than not."""
+    return number >= 1 or number.as_tuple().digits[-1] == 0
 
 
 def _unit(reading: Decimal) -> float:

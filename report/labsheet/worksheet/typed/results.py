@@ -24,13 +24,18 @@ class Found(NamedTuple):
 
     name: str
     value: float
-    step: str = ""  # That printed it…
-    row: int = 0  # …below this many lines of the same name.
+    step: str = ""  # That printed it, or last set it.
+    row: int | None = None  # If it was printed: below how many lines of the same name.
     simple: bool = True  # Not a part of a larger value, or of a figure.
 
 
 def numbers_in(results: Results) -> list[Found]:
-    found = [n for name, value in results.values.items() for n in _in_value(name, value, 0)]
+    setters = {name: step.name for step in results.steps for name in step.defines}
+    found = [
+        number._replace(step=setters.get(name, ""))
+        for name, value in results.values.items()
+        for number in _in_value(name, value, 0)
+    ]
     found += [number for step in results.steps for number in _in_step(step)]
     return [number for number in found if math.isfinite(number.value)]
 

@@ -95,7 +95,7 @@ def _short(value: float, typed: Typed) -> float:
 
 def _called(number: Found) -> str:
     line = number.name.rpartition(" @")[0].replace("#", " … ").strip()
-    if not number.step:
+    if number.row is None:
         return f"`{number.name}`"
     return f"the output “{line}”" if any(map(str.isalpha, line)) else "the output"
 
