@@ -15,6 +15,7 @@ from ruamel.yaml import YAML
 
 from labsheet.commands.new import requirement
 from labsheet.commands.new.command import new_course
+from labsheet.commands.publish.record import Record
 from labsheet.course.settings import load_course
 from labsheet.errors import CourseError
 
@@ -75,6 +76,25 @@ def test_the_workflow_checks_before_it_publishes(course):
     commands = "\n".join(step.get("run", "") for step in workflow["jobs"]["publish"]["steps"])
     order = ["libpango", "pip install -r requirements.txt", "labsheet check", "labsheet publish"]
     assert sorted(order, key=commands.index) == order
+
+
+@pytest.mark.parametrize(
+    ("next_change", "now", "due"),
+    [
+        ("2027-03-15T09:00:00Z", "2027-03-15T08:07:00Z", False),
+        ("2027-03-15T09:00:00Z", "2027-03-15T09:07:00Z", True),
+        ("", "2027-03-15T09:07:00Z", False),
+        ("", "2027-03-15T05:07:00Z", True),
+    ],
+)
+def test_an_hourly_run_goes_on_when_a_release_is_due(course, tmp_path, next_change, now, due):
+    workflow = YAML(typ="safe").load(course / ".github/workflows/publish.yml")
+    [step] = workflow["jobs"]["due"]["steps"]
+    script = 'gh() { echo "$MESSAGE"; }; date() { echo "$NOW"; }\n' + step["run"]
+    facts = {"MESSAGE": Record(next_change=next_change).message(), "NOW": now}
+    env = os.environ | facts | {"GITHUB_OUTPUT": str(tmp_path / "said")}
+    subprocess.run(["bash", "-e", "-c", script], env=env, check=True)
+    assert contents(tmp_path) == ({"said": b"due=yes\n"} if due else {})
 
 
 def test_a_local_install_travels_as_a_wheel_that_can_start_a_course(monkeypatch, tmp_path):
