@@ -14,6 +14,8 @@ _BREAK = re.compile(r"[:：(\[–—]|\s-\s|[.!](?:\s|$)")
 _SYLLABIC = re.compile("[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
 _NUMBER = r"\d+(?:[._]\d+)*(?:\.?[a-z]\b|\s?\([a-z]\))?|(?<=\s)\(?(?:[A-Z]|[IVX]+)\b\)?(?! \w)"
 
+_VERB = re.compile(r"^answer (the|one|a)\b|\bto answer\b")
+
 _STRETCHES = {
     "hidden tests": "private",
     "hidden test": "private",
@@ -36,9 +38,10 @@ class Edge(NamedTuple):
 
 
 def edge(line: str) -> Edge | None:
-    if len(line) > 120:
+    if found := re.match(r"\s*#+\s*(BEGIN|END)[ _]+SOLUTION\b", line, re.I):
+        return Edge(found[1].upper() == "BEGIN", "answer")
+    if len(line := re.sub(r"\s*\([^()]*\)", "", line)) > 120:
         return None
-    line = re.sub(r"\s*\([^()]*\)", "", line)
     if found := _EDGE.fullmatch(line):
         side, name = found[1], found[2]
     elif found := _EDGE_LAST.fullmatch(line):
@@ -73,7 +76,7 @@ def titles_answer(title: str, folded: bool = False) -> bool:
 
 def _announces(words: list[str]) -> bool:
     others = [w for w in words if w not in ANSWER and w not in BESIDE_ANSWER]
-    if not any(word in ANSWER for word in words) or words[:2] == ["answer", "the"]:
+    if not any(word in ANSWER for word in words) or _VERB.search(" ".join(words)):
         return False
     # Beside a number, short words are any language's "to the".
     numbered = any(word[0].isdigit() for word in others)
@@ -86,6 +89,13 @@ def _announces(words: list[str]) -> bool:
 def _asks(word: str, numbered: bool, words: list[str]) -> bool:
     word = word.rpartition("'")[2]
     return bool({word, word[:-1]} & QUESTION) and (numbered or "and" not in words)
+
+
+def titles_answers_only(title: str) -> bool:
+    """Of a whole file, by its title or its name: "Homework 3 solutions" or `lab3_sol`."""
+    words = _words(title := re.sub(r"[_-]", " ", title))
+    numbered = any(word[0].isdigit() for word in words)
+    return titles_answer(title) or (numbered and names_answer([*words[:1], *words[-1:]]))
 
 
 def names_answer(names: Iterable[str]) -> bool:
@@ -136,7 +146,7 @@ def cell_marker(options: Mapping[str, Any], tags: Iterable[str]) -> str:
 
 def comment_marks_answer(line: str) -> bool:
     """A comment such as `# Solution`, Colab's `#@title Answer`, or `# %load solutions/1.py`."""
-    if found := re.match(r"\s*#\s*%load\s+(\S+)", line):
+    if found := re.match(r"[\s#]*%(?:load|run)\s+(?:-\w\s+)*(\S+)", line):
         return names_answer([found[1]])
     found = re.match(r"\s*#+\s*(@title)?(.*)", line)
     if not found or not (words := _words(first := _BREAK.split(found[2])[0])):

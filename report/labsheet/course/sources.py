@@ -1,12 +1,14 @@
 """The door: whatever files a lab is written in, it comes in as steps and a template."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from posixpath import dirname
 
-from labsheet.errors import Place, Problem
+from labsheet.errors import Place, Problem, stop_on
 
-from .layout import read_source, script_file, template_file
+from .layout import LABS, SCRIPTS, TEMPLATES, read_source, script_file, template_file
 from .onefile.lab import read_one_file
 from .outline.code import with_our_markers
 from .outline.nodes import lines_of, text_of
@@ -51,10 +53,26 @@ def read_lab(course: Course, name: str) -> Sources:
     if course.settings.labs[name].file:
         return _from_one_file(course, name)
     script, template = script_file(name), template_file(name)
-    steps = list(map(_with_our_markers, split_script(read_source(course.root, script), script)))
-    steps = with_parameters(steps, course.settings.labs[name].parameters, script)
+    if not (course.root / template).is_file():
+        stop_on(_unlisted_files(course, name))
     text = TemplateText(template, read_source(course.root, template))
+    steps = []
+    if (course.root / script).exists() or re.search(r"<%-?\s*(step|figure)\b", text.text):
+        steps = [*map(_with_our_markers, split_script(read_source(course.root, script), script))]
+    steps = with_parameters(steps, course.settings.labs[name].parameters, script)
     return Sources(name, (script, template), "", tuple(steps), text)
+
+
+def _unlisted_files(course: Course, name: str) -> Iterator[Problem]:
+    for folder in ("", LABS, f"{LABS}/{name}", SCRIPTS, TEMPLATES):
+        for path in sorted((course.root / folder).glob(f"{name}.*")):
+            script = path.suffix == ".py" and b"[markdown]" in path.read_bytes()
+            if script or path.suffix in (".ipynb", ".qmd"):
+                entry = f"file: {path.relative_to(course.root).as_posix()}"
+                message = (
+                    f"There is no {template_file(name)}. If `{name}` is one file, add `{entry}`."
+                )
+                yield course.problem(["labs", name], message)
 
 
 def _with_our_markers(step: Source) -> Source:

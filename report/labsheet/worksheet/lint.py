@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from labsheet.course import answers
-from labsheet.course.outline import outline
 from labsheet.course.outline.nodes import Box, Cell, Line
+from labsheet.course.outline.scanner import Scanner
+from labsheet.course.outline.titles import with_titled_answers
 from labsheet.errors import Place, Problem
 
 _CODE = re.compile(r"^(`{3,}|~{3,}).*?^\1|`[^`\n]*`", re.M | re.S)
@@ -41,7 +42,7 @@ def stray_tags(passages: list[Passage]) -> Iterator[Problem]:
 
 def open_answers(lines: list[Line], titled: bool) -> Iterator[Problem]:
     """What is marked as an answer and is in no solution: by a box, or by no more than a title."""
-    waiting = outline([Cell("markdown", lines)])
+    waiting = with_titled_answers(Scanner().scan([Cell("markdown", lines)]))
     while waiting:
         if not isinstance(box := waiting.pop(0), Box):
             continue

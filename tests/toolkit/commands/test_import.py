@@ -101,10 +101,10 @@ def test_a_file_in_the_course_stays_where_and_as_it_is(course):
     assert course.text("week2/a.ipynb") == text and not (course.root / "labs").exists()
 
 
-def test_a_file_of_solutions_with_none_marked_is_not_released(course, mine):
+def test_a_file_of_solutions_with_none_marked_is_all_taken_for_one(course, mine):
     mine.write("lab3-solutions.py", "# %%\nprint(42)\n")
-    assert "students get nothing" in bring(course, mine.root / "lab3-solutions.py")
-    assert load_course(course.root).settings.labs["lab3"].release == "never"
+    said = bring(course, mine.root / "lab3-solutions.py")
+    assert "Imported `lab3`" in said and "line 2: the name “lab3-solutions”" in said
 
 
 @pytest.mark.parametrize(

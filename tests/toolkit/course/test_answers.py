@@ -153,6 +153,7 @@ NOTEBOOKS = {
 INNOCENT = [
     "## Solution paths of the lasso\nGIVEN",
     "## Answer the following questions\nGIVEN",
+    "Questions to answer:\n\n- GIVEN",
     "## Questions and answers\nGIVEN",
     "## Convolution and resolution\nGIVEN",
     "## The solution of the normal equations\nGIVEN",
@@ -214,6 +215,11 @@ def test_a_scripts_and_an_included_files_markers_are_honoured(tmp_path):
 def test_what_only_speaks_of_a_solution_is_given(text, tmp_path):
     cells = [text, code("# the solution of the system\nGIVEN = solve(a, b)  # solution")]
     assert not check(tmp_path, cells).exercises
+
+
+def test_a_title_that_says_solutions_hides_all_unless_they_are_marked(tmp_path):
+    check(tmp_path, ["# Homework 3 Solutions\nSECRET", code("SECRET")])
+    check(tmp_path, ["# Lab 3: Solutions", ASK, code("SECRET", tags=["solution"]), AFTER])
 
 
 def test_an_exercise_keeps_its_authors_label_and_question(tmp_path):

@@ -19,7 +19,8 @@ AS_TYPED = {
     r"Use \emph{this} and C:\Users\me with --force.": None,
     "Jinja has {{ value }} and {% tag %}; put <your name> here.": None,
     "Shift with `cout << x >> y` or `<% this %>`.": "Shift with cout << x >> y or <% this %>.",
-    "(a) Not a list.": None,
+    "(a) Not a list, and x[1][2] no link.": None,
+    "A [named link][key].\n\n[key]: https://example.org": "A named link.",
     "See [a lost file](gone.pdf) and [place](#nowhere).": "See a lost file and place.",
 }
 NOTEBOOK = [
@@ -256,6 +257,21 @@ def test_a_failing_line_is_found_below_options_and_hidden_tests(tmp_path):
     failing = "#| echo: false\n\n### BEGIN HIDDEN TESTS\nx\n### END HIDDEN TESTS\nx = 1\nx / 0"
     with pytest.raises(CourseError, match=r"one.ipynb, cell 2, line 7: ZeroDivisionError"):
         course_with(tmp_path, ["a", code(failing)]).lab().run()
+
+
+def test_a_comment_in_a_script_is_never_run(tmp_path):
+    [step] = sources(course_with(tmp_path, "# %%\n# rm old\n# !ls\nx = 1\n", "one.py")).steps
+    assert step.text == "# rm old\n# !ls\nx = 1"
+
+
+def test_a_template_that_shows_no_step_needs_no_script(tmp_path):
+    course = Course(tmp_path)
+    course.write("_quarto.yml", "labsheet: {labs: {one: }}")
+    course.write("labs/one.ipynb", notebook("a"))
+    with pytest.raises(CourseError, match=r"add `file: labs/one.ipynb`"):
+        sources(course)
+    course.write("templates/one.qmd.jinja", "Only words.")
+    assert not sources(course).steps
 
 
 def test_the_courses_own_execute_and_parameters_apply(tmp_path):

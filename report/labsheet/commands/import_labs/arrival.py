@@ -6,11 +6,9 @@ import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from labsheet.course import answers
 from labsheet.course.layout import LABS, read_source
 from labsheet.course.onefile.document import parse_notebook
 from labsheet.course.onefile.lab import read_one_file
-from labsheet.course.outline.nodes import solves, walk
 from labsheet.course.settings import RESERVED_NAMES, Course
 from labsheet.errors import CourseError, error
 
@@ -67,8 +65,6 @@ def arrival(course: Course, given: Path, name: str) -> Arrival:
         copies = {home: f for f, home in homes.items()} | {file: text or path}
     entry: dict[str, object] = {"title": lab.title} if lab.title else {}
     entry["file"] = file
-    if answers.names_answer([path.stem]) and not any(map(solves, walk(lab.nodes))):
-        entry["release"] = "never"  # All of it may be the answers.
     return Arrival(name, file, entry, copies, needs, failing)
 
 

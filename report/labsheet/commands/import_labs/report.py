@@ -5,7 +5,6 @@ import textwrap
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from labsheet.course.layout import SETTINGS
 from labsheet.course.onefile.lab import OneFile
 from labsheet.course.outline.nodes import Box, Code, Heading, Node, Prose, text_of, walk
 from labsheet.errors import Place, Problem
@@ -36,7 +35,7 @@ def report(arrival: Arrival, lab: OneFile) -> Iterator[str]:
     )
     hidden = list(_marked(lab.nodes, "answer"))
     yield from _listed("Taken for solutions", [_said(p, arrival) for p in hidden])
-    if not hidden and "release" not in arrival.entry:
+    if not hidden:
         yield "  Nothing in it is marked as a solution, so students get all of it."
     unshown = list(_marked(lab.nodes, "private"))
     yield from _listed("Never shown", [_said(problem, arrival) for problem in unshown])
@@ -85,12 +84,6 @@ def _opening(parts: list[Prose | Heading | Code]) -> str:
 
 def _to_do(arrival: Arrival, lab: OneFile) -> Iterator[Problem]:
     file, needs = arrival.file, arrival.needs
-    if "release" in arrival.entry:
-        yield Problem(
-            Place(file),
-            "Its name says that it holds solutions, and none is marked, so students get nothing "
-            f"of it. Mark them, and then remove `release: never` from {SETTINGS}.",
-        )
     for module in sorted(needs.modules):
         if module != "__main__" and not find_spec(module):
             remedy = "Install it, and add it to requirements.txt."

@@ -88,7 +88,10 @@ def _script_cells(text: str, file: str) -> Iterator[Cell]:
     import jupytext
 
     try:
-        notebook = jupytext.reads(text, "py:percent")
+        # Only in a script that jupytext wrote is `# %time` or `# rm x` code, and no comment.
+        magics = bool(re.search(r"(?m)^#\s+jupytext:", text))
+        form = {"extension": ".py", "format_name": "percent", "comment_magics": magics}
+        notebook = jupytext.reads(text, form)
     except Exception as fault:  # Its header is YAML, and each marker may hold JSON.
         raise error(f"This cannot be read as a script with `# %%` cells: {fault}", file) from None
     _require_python(notebook.metadata, file)

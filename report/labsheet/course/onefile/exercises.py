@@ -97,12 +97,23 @@ def _ask(done: list[Node], answer: Node) -> None:
             del done[start:]
             return
         else:
-            runs = [(n, p.run) for n, p in enumerate(done[start:], start) if isinstance(p, Prose)]
-            start = next((n for n, run in runs if run == runs[-1][1]), len(done))
+            start += _question_start(done[start:])
     question = done[start:]
     done[start:] = [
         _labelled(Box("exercise", (question or [answer])[0].place, "", [*question, answer]))
     ]
+
+
+def _question_start(nodes: list[Node]) -> int:
+    """Where the last cell of prose starts that is more than a hint."""
+    firsts: dict[int, tuple[int, str]] = {}
+    for number, node in enumerate(nodes):
+        if isinstance(node, Prose):
+            firsts.setdefault(node.run, (number, node.lines[0].text))
+    asking = [
+        n for n, text in firsts.values() if not re.match(r"\W*(hint|check\b.*%>)", text, re.I)
+    ]
+    return (asking or [number for number, _ in firsts.values()][:1] or [len(nodes)])[-1]
 
 
 def _divides(node: Node) -> bool:

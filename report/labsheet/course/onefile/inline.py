@@ -23,9 +23,10 @@ _INLINE = re.compile(
     rf"(?P<code>{CODE})|{CONSTRUCT}"
     r"|(?P<maths>\$\$(?s:.+?)\$\$|\$(?!\s)(?:\\.|[^$\\\n]|\n(?!\s*\n))+?(?<!\s)\$(?!\d))"
     rf"|(?P<image>!)?\[(?P<label>{_LABEL})\]{_TARGET}(?:\{{(?P<attributes>[^{{}}\n]*)\}})?"
+    rf"|(?P<referring>!?\[{_LABEL}\])\[(?P<key>[^\[\]]*)\]|^ *\[(?P<defined>[^\]^\n]+)\]: +(?P<as>\S+)"
     r"|<(?P<img>(?i:img))\s[^<>]*>|(?P<a><(?i:a)\s[^<>]*>)(?P<linked>(?s:.*?))</(?i:a)>"
     r"|(?P<frame><(?i:iframe|video|audio)\b[^<>]*>(?s:.*?)</(?i:iframe|video|audio)>)"
-    r"|(?P<kept>\\[^\w\s<]|</?[A-Za-z][^<>]*>|\{\{<.*?>\}\}|\[\^[^\]\s]+\]|^ *\[[^\]\n]+\]: +\S+)"
+    r"|(?P<kept>\\[^\w\s<]|</?[A-Za-z][^<>]*>|\{\{<.*?>\}\}|\[\^[^\]\s]+\])"
     r"|(?P<url>\bhttps?://[^\s<>\[\]]*[^\s<>\[\].,;:!?)*_'\"])"
     r"|(?<![^\W_])@(?P<cited>\w(?:[\w:./-]*\w)?|\{)|(?P<braces>\{(?=\{ |%))"
     r"|(?P<sign>~~|[\^~]|\\(?=[A-Za-z])|-(?=-+[A-Za-z])(?<![\w-]-))",
@@ -60,6 +61,13 @@ class Inline:
             return _IN_MATHS.sub(lambda inner: self._in_maths(inner, place), whole)
         if found["label"] is not None:
             return self._bracketed(found, place)
+        if found["referring"]:
+            key = (found["key"] or found["referring"].strip("![]")).casefold()
+            if target := self.links.defined.get(key):
+                return self.text(f"{found['referring']}({target})", place)
+            return whole[0] + self.text(whole[1:].replace("][", "]&#91;", 1), place)
+        if found["defined"]:
+            return whole if "//" in found["as"] else ""
         if found["img"]:
             return self._img(whole, place)
         if found["a"]:

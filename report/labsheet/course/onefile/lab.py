@@ -9,8 +9,9 @@ from typing import Any
 
 from labsheet.course import answers
 from labsheet.course.layout import find_file, read_source
-from labsheet.course.outline import outline
-from labsheet.course.outline.nodes import Heading, Line, Node, walk
+from labsheet.course.outline.nodes import Box, Heading, Line, Node, solves, walk
+from labsheet.course.outline.scanner import Scanner
+from labsheet.course.outline.titles import with_titled_answers
 from labsheet.course.script import Source
 from labsheet.course.settings import Course
 from labsheet.errors import Place, Problem
@@ -42,18 +43,25 @@ class OneFile:
 def read_one_file(course: Course, file: str, title: str = "") -> OneFile:
     """`title` is what the course calls it."""
     document = read_document(file, lambda name: read_source(course.root, name))
-    nodes = outline(document.cells, document.jupyter, running=document.is_qmd)
+    nodes = Scanner(document.jupyter, running=document.is_qmd).scan(document.cells)
     front = _front_matter(document)
     heading = None if "title" in front else title_among(nodes)
     own = answers.plain(heading.text if heading else str(front.get("title", "")))
     several = sum(isinstance(node, Heading) and node.level == 1 for node in walk(nodes)) > 1
-    if several and title != own:  # It is the first of several sections, and no title.
+    if several and title and title != own:  # It is the first of several sections, and no title.
         heading = None
     if heading and not title:
         front["title"] = heading.text
     elif title and title != own:
         front.pop("title", None)
-    nodes = with_sections(with_exercises([n for n in nodes if n is not heading]), heading)
+    nodes = with_titled_answers([node for node in nodes if node is not heading])
+    notes = []
+    named = next(filter(answers.titles_answers_only, (own, PurePosixPath(file).stem)), None)
+    if named and not any(map(solves, walk(nodes))):
+        nodes = [Box("answer", Place(file, None), f"the name “{named}”", nodes)]
+        remedy = "none is marked, so all of it is taken for one. Mark each of them."
+        notes.append(Problem(Place(file), f"“{named}” speaks of solutions, and {remedy}"))
+    nodes = with_sections(with_exercises(nodes), heading)
     if is_numbered(nodes):
         front.setdefault("number-sections", False)
 
@@ -71,7 +79,9 @@ def read_one_file(course: Course, file: str, title: str = "") -> OneFile:
     template = [*(Line(text, Place(file)) for text in top), *body, Line("", Place(file))]
     named = [*front.get("bibliography", []), *_listed(front.get("csl")), *links.files]
     files = list(dict.fromkeys([file, *document.included, *named]))
-    return OneFile(own, nodes, list(transcript.steps.values()), template, files, links.notes)
+    return OneFile(
+        own, nodes, list(transcript.steps.values()), template, files, notes + links.notes
+    )
 
 
 def _front_matter(document: Document) -> dict[str, Any]:

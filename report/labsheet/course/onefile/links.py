@@ -26,6 +26,7 @@ class Links:
     pages: Mapping[str, str]  # The course's pages, by the names of files that stand for them.
     anchors: dict[str, str] = field(default_factory=dict)  # By `anchor_key`.
     attachments: Mapping[int | None, Any] = field(default_factory=dict)  # Of each cell.
+    defined: Mapping[str, str] = field(default_factory=dict)  # By lines such as `[key]: address`.
     notes: list[Problem] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # Those that it names, there or not.
 

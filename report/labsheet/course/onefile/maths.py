@@ -12,7 +12,7 @@ _MATHS = re.compile(
     r"|\$\$(?P<display>(?s:.+?))\$\$|\\\\\[(?P<brackets>(?s:.+?))\\\\\]"
     r"|\\\\\((?P<round>.+?)\\\\\)"
     r"|(?P<environment>\\begin\{(?P<name>[A-Za-z]+\*?)\}(?s:.*?)\\end\{(?P=name)\})"
-    r"|(?P<escaped>\\{1,2}\$)"
+    r"|(?P<reference>\\(?:eq)?ref\{[^{}]*\})|(?P<escaped>\\{1,2}\$)"
     rf"|\$(?:(?P<inline>(?:`\{{python\}}[^`]*`|{_SAME_PARAGRAPH})+)\$)?",
     re.M,
 )
@@ -30,8 +30,8 @@ def _formula(found: re.Match[str], _: Place) -> str | None:
         return r"\$"
     if tex := found["display"] or found["brackets"] or found["environment"]:
         return found[0] if found["name"] in _TEXT_ONLY else f"$${_one_line(tex, row)}$$"
-    if found["round"]:
-        return f"${_one_line(found['round'], row)}$"
+    if tex := found["round"] or found["reference"]:
+        return f"${_one_line(tex, row)}$"
     if not found[0].startswith("$"):
         return found[0]
     if not (found["inline"] or "").strip() or _is_price(found):

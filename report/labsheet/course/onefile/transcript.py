@@ -46,6 +46,8 @@ class Transcript:
         code = "\n".join(text_of(n.cell.lines) for n in walk(nodes) if isinstance(n, Code))
         prose = "\n".join(text_of(n.lines) for n in walk(nodes) if isinstance(n, Prose))
         names = set(re.findall(r"[^\W\d]\w*", "\n".join([code, *re.findall("<%.*?%>", prose)])))
+        defined = re.findall(r"(?m)^ *\[([^\]^\n]+)\]: +(\S+)", prose)
+        self._links.defined = {key.casefold(): address for key, address in defined}
         self._placed = set(_PLACED.findall(prose))
         self._inline = Inline(self._jupyter, names, self._bibliography, self._links, self._evaluate)
         return list(self._body(nodes, solving=False))
@@ -144,7 +146,7 @@ class Transcript:
         return text_of(self._inline(lines)).replace("\n", " ") or "&nbsp;"
 
     def _unrun(self, code: Code, solving: bool) -> Iterator[Line]:
-        lines = [line for line in code.cell.lines if line.text.strip() not in (BEGIN, END)]
+        lines = [line for line in code.cell.lines if not line.text.strip().startswith((BEGIN, END))]
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text_of(lines)))])
         block = self._inline([Line(f"{fence}python", code.place), *lines, Line(fence, code.place)])
         if code.gap and not solving:

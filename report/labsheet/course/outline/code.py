@@ -98,7 +98,8 @@ def with_our_markers(lines: list[Line], comments: bool = False) -> list[Line]:
             elif edge.begins and within:
                 text = ""
             else:
-                text = indent + (BEGIN if edge.begins else END)
+                unprompted = " NO PROMPT" * ("NO PROMPT" in text.upper())
+                text = indent + (BEGIN + unprompted if edge.begins else END)
             within = "answer" if edge.begins else ""
         elif comments and not within and answers.comment_marks_answer(text):
             within, text = "answer", indent + BEGIN
@@ -113,7 +114,7 @@ def with_our_markers(lines: list[Line], comments: bool = False) -> list[Line]:
 
 
 def _hidden(line: str) -> str:
-    if line.strip() in (BEGIN, END) or not line.strip():
+    if line.strip().startswith((BEGIN, END)) or not line.strip():
         return ""
     return f"{line}  # SOLUTION NO PROMPT"
 

@@ -55,6 +55,13 @@ def label_of(node: Node) -> tuple[str, str] | None:
 
 
 def _inside(box: Box) -> Box:
+    if box.role == "answer" and not box.own and box.children and _announces(box.children[0]):
+        first, *others = box.children  # Its title would only repeat ours.
+        if isinstance(first, Heading):
+            return replace(box, children=[*_subtitle(first), *others])
+        if isinstance(first, Prose):
+            before, _, after = _split(first)
+            return replace(box, children=[*before, *after, *others])
     if box.role in ("answer", "private"):
         return box
     # A box is an answer if its own title is one. In a tabset, that is the first tab's title only.
