@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from posixpath import dirname, join, normpath
 from typing import Any
 
@@ -47,41 +47,37 @@ def read_one_file(course: Course, file: str, title: str = "") -> OneFile:
     front = _front_matter(document)
     heading = None if "title" in front else title_among(nodes)
     own = answers.plain(heading.text if heading else str(front.get("title", "")))
-    several = sum(isinstance(node, Heading) and node.level == 1 for node in walk(nodes)) > 1
-    if several and title and title != own:  # It is the first of several sections, and no title.
-        heading = None
-    if heading and not title:
-        front["title"] = heading.text
-    elif title and title != own:
+    if title and title != own:
         front.pop("title", None)
-    nodes = with_titled_answers([node for node in nodes if node is not heading])
-    notes = []
-    named = next(filter(answers.titles_answers_only, (own, PurePosixPath(file).stem)), None)
-    if named and not any(map(solves, walk(nodes))):
-        nodes = [Box("answer", Place(file, None), f"the name “{named}”", nodes)]
-        remedy = "none is marked, so all of it is taken for one. Mark each of them."
-        notes.append(Problem(Place(file), f"“{named}” speaks of solutions, and {remedy}"))
+        if sum(isinstance(node, Heading) and node.level == 1 for node in walk(nodes)) > 1:
+            heading = None  # It is the first of several sections, and no title.
+    elif heading and not title:
+        front["title"] = own
+    nodes, notes = _with_answers([node for node in nodes if node is not heading], own, file)
     nodes = with_sections(with_exercises(nodes), heading)
     if is_numbered(nodes):
         front.setdefault("number-sections", False)
 
     attachments = {cell.place.cell: cell.options.get("attachments", {}) for cell in document.cells}
     links = Links(course.root, dirname(file), _pages(course), anchors_of(nodes), attachments)
-    cited = [*_listed(course.quarto.get("bibliography")), *front.get("bibliography", [])]
-    bibliography = _keys(course.root, cited) + json.dumps(
-        front.get("references", ""), default=str
-    ).strip('"')
     execute = _mapping(course.quarto.get("execute")) | _mapping(document.front.get("execute"))
-    transcript = Transcript(document, execute, links, bibliography)
-    body = transcript.write(nodes)
+    transcript = Transcript(document, execute, links, _bibliography(course, front))
     settings = (f"{k}: {json.dumps(v, ensure_ascii=False, default=str)}" for k, v in front.items())
     top = ["---", *map(as_typed, settings), "---", ""] if front else []
-    template = [*(Line(text, Place(file)) for text in top), *body, Line("", Place(file))]
-    named = [*front.get("bibliography", []), *_listed(front.get("csl")), *links.files]
-    files = list(dict.fromkeys([file, *document.included, *named]))
-    return OneFile(
-        own, nodes, list(transcript.steps.values()), template, files, notes + links.notes
-    )
+    template = [*(Line(text, Place(file)) for text in top), *transcript.write(nodes)]
+    cited = [*front.get("bibliography", []), *_listed(front.get("csl"))]
+    files = list(dict.fromkeys([file, *document.included, *cited, *links.files]))
+    return OneFile(own, nodes, [*transcript.steps.values()], template, files, notes + links.notes)
+
+
+def _with_answers(nodes: list[Node], title: str, file: str) -> tuple[list[Node], list[Problem]]:
+    nodes = with_titled_answers(nodes)
+    name = next(filter(answers.titles_answers_only, (title, PurePosixPath(file).stem)), None)
+    if not name or any(map(solves, walk(nodes))):
+        return nodes, []
+    message = f"“{name}” speaks of solutions and none is marked, so all of it is taken for one."
+    whole = Box("answer", Place(file), f"the name “{name}”", nodes)
+    return [whole], [Problem(Place(file), f"{message} Mark each, to give students the rest.")]
 
 
 def _front_matter(document: Document) -> dict[str, Any]:
@@ -108,9 +104,12 @@ def _pages(course: Course) -> dict[str, str]:
     return pages
 
 
-def _keys(root: Path, bibliographies: list[str]) -> str:
-    paths = (find_file(root, name) for name in bibliographies)
-    return "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in paths if path)
+def _bibliography(course: Course, front: Mapping[str, Any]) -> str:
+    """The text in which a citation's key would be found."""
+    names = [*_listed(course.quarto.get("bibliography")), *front.get("bibliography", [])]
+    paths = (find_file(course.root, name) for name in names)
+    texts = [path.read_text(encoding="utf-8", errors="replace") for path in paths if path]
+    return "\n".join([*texts, *_listed(front.get("references"))])
 
 
 def _listed(value: object) -> list[str]:
