@@ -2,10 +2,12 @@ import os
 import subprocess
 from functools import cache
 
+import browsers
 import pytest
 from courses import COMMAND, ROOT, Course
 from equipment import launch_browser
 from filelock import FileLock
+from french_course import lay_out_in_french
 from playwright.sync_api import sync_playwright
 
 from labsheet.build.draft import lab_of
@@ -57,10 +59,21 @@ def tiny_course(tmp_path_factory):
     return _built_once(tmp_path_factory, "tiny", Course.tiny)
 
 
+@pytest.fixture(scope="session")
+def french_course(tmp_path_factory):
+    return _built_once(tmp_path_factory, "french", lay_out_in_french)
+
+
 @pytest.fixture
 def built(tiny_course, tmp_path):
     """A built tiny course of the test's own."""
     return tiny_course.copy(tmp_path / "course")
+
+
+@pytest.fixture(scope="module", params=browsers.NAMES)
+def reader(request):
+    with browsers.reader_in(request.param) as student:
+        yield student
 
 
 @pytest.fixture(scope="module")

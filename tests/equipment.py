@@ -10,6 +10,7 @@ from pathlib import Path
 from labsheet.system import programs
 
 AXE = "axe-core@4.11.0"
+QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
 def chromium():
@@ -18,8 +19,11 @@ def chromium():
 
 
 def launch_browser(playwright):
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    return playwright.chromium.launch(executable_path=chromium(), args=quiet)
+    return playwright.chromium.launch(executable_path=chromium(), args=QUIET_CHROMIUM)
+
+
+def firefox():
+    return programs.prefix_with("Firefox and its WebDriver", "firefox", "geckodriver")
 
 
 def run_from(prefix, program, *arguments, **options):
@@ -49,12 +53,12 @@ def git():
 
 
 def _install_system_packages():
-    """Chromium brings Pango along, which WeasyPrint needs."""
-    if chromium():
+    """Chromium brings Pango along, which WeasyPrint needs, and the libraries that Firefox does."""
+    if chromium() and shutil.which("chromedriver"):
         return
     if shutil.which("apt-get") and os.geteuid() == 0 and Path("/etc/debian_version").exists():
         subprocess.run(["apt-get", "update", "-qq"], check=True)
-        packages = ["chromium", "libpangoft2-1.0-0", "libharfbuzz-subset0"]
+        packages = ["chromium", "chromium-driver", "libpangoft2-1.0-0", "libharfbuzz-subset0"]
         subprocess.run(["apt-get", "install", "-qqy", *packages], stdout=subprocess.DEVNULL)
     if not chromium():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
@@ -66,4 +70,5 @@ if __name__ == "__main__":
     programs.quarto()
     programs.assets()
     verapdf()
+    firefox()
     axe()

@@ -12,7 +12,7 @@ from labsheet.formats.sheet import Outline
 from labsheet.formats.styles import site_assets
 from labsheet.formats.table import downloads
 from labsheet.formats.web import DOWNLOADS_MARK
-from labsheet.quarto import frame
+from labsheet.quarto import menus
 from labsheet.system.cache import Files
 from labsheet.system.dom import Element, make, serialise
 from labsheet.system.fingerprints import bytes_state, files_under
@@ -67,7 +67,7 @@ def assemble(
     titles |= {page: course.title_of(page) for page in course.settings.pages}
     titles |= {lab: f"{n}. {course.title_of(lab)}" for n, lab in enumerate(course.settings.labs, 1)}
     titles |= {page: f"{titles[page]} ({r})" for page, r in releases.items() if not r.out}
-    links = [(f"{page}.html", title) for page, title in titles.items() if page in outlines]
+    listed = {page: title for page, title in titles.items() if page in outlines}
     for page in outlines:
         bar = (
             _labs(course, outlines, releases, offered)
@@ -75,10 +75,10 @@ def assemble(
             else _links(course, page, offered)
         )
         text = site[f"{page}.html"].decode()
-        text = text.replace(frame.NAVIGATION_MARK, frame.navigation(links, f"{page}.html"))
+        text = menus.filled(text, course, listed, page)
         site[f"{page}.html"] = text.replace(DOWNLOADS_MARK, serialise(bar)).encode()
     entries = [entry for outline in outlines.values() for entry in outline.search]
-    site["search.json"] = json.dumps(entries, ensure_ascii=False, indent=1).encode()
+    site["search.json"] = json.dumps(entries, ensure_ascii=False).replace("<", r"\u003c").encode()
     site[".nojekyll"] = b""  # Or GitHub Pages leaves out some folders.
 
     unbuilt = (
@@ -176,7 +176,7 @@ def _labs(
             if not releases[lab].all_open:
                 card.append(make("p", "ls-withheld", releases[lab].notice(course.language)))
             cards.append(card)
-    return make("div", "", *cards)
+    return make("div", "", *cards or [make("p", "", course.language.say("no-labs"))])
 
 
 def _broken_links(outlines: dict[str, Outline], known: set[str]) -> Iterator[Problem]:

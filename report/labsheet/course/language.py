@@ -34,10 +34,9 @@ class Language:
         one_line = " ".join(text.splitlines())  # It may become a comment in code.
         return _BLANK.sub(lambda blank: str(blanks.get(blank[1], blank[0])), one_line)
 
-    def group(self, prefix: str) -> dict[str, str]:
-        """The words whose names start with `prefix`, blanks and all, for a script to fill in."""
-        names = (name for name in catalogue("en") if name.startswith(prefix))
-        return {name.removeprefix(prefix): self.say(name) for name in names}
+    def group(self, *prefixes: str) -> dict[str, str]:
+        """The words whose names start so, blanks and all, for a script to fill in."""
+        return {name: self.say(name) for name in catalogue("en") if name.startswith(prefixes)}
 
     @property
     def untranslated(self) -> list[str]:

@@ -10,6 +10,7 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_
 from labsheet.course.language import Language
 from labsheet.system.dom import Element, make
 from labsheet.worksheet.model import Check, Picture, Shown
+from labsheet.worksheet.wording import Wording
 
 from .outputs import output_element
 
@@ -65,13 +66,18 @@ def check_block(check: Check, name: str, language: Language) -> Element:
         question = make("fieldset", "", make("legend", "", check.prompt), *options)
     else:
         box = make("input", type="text", name=name, id=name, autocomplete="off", size="10")
-        question = make("span", "", make("label", "", check.prompt, for_=name), box)
+        box.set("aria-describedby", f"{name}-precision")
+        tolerance = Wording(language).plain(check.tolerance)
+        said = language.say("within" if check.tolerance else "exactly", tolerance=tolerance)
+        precision = make("span", "ls-precision", said, id=f"{name}-precision")
+        question = make("span", "", make("label", "", check.prompt, for_=name), box, precision)
     return make(
         "form",
         "ls-check",
         question,
         make("button", "", language.say("check"), type="submit"),
         make("span", "ls-verdict", role="status"),
+        autocomplete="off",  # Or Firefox puts back a choice beside the mark of another.
         data_check=name,
         data_answer=json.dumps(check.answer),
         data_tolerance=repr(check.tolerance),

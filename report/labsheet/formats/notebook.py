@@ -41,6 +41,8 @@ def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str
     worksheet, say = sheet.worksheet, sheet.language.say
     for heading in find(page.main, ".ls-title h1, .ls-title p"):
         yield _MORE, ("# " if heading.tag == "h1" else "") + escaped(words_of(heading))
+    if sheet.opening:
+        yield _MORE, escaped(sheet.opening)
     if sheet.student:
         yield _MORE, escaped(say("version-for", student=sheet.student))
     shown = [p.step for p in worksheet.pieces(solutions) if isinstance(p, Shown | Placed)]

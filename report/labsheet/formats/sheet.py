@@ -38,6 +38,12 @@ class Sheet:
         return self.worksheet.language
 
     @property
+    def opening(self) -> str:
+        """When the solutions that this edition lacks will open, if they have a date."""
+        waiting = any(exercise.withheld for exercise in self.worksheet.exercises)
+        return self.release.notice(self.language) if waiting and self.release.opens_on else ""
+
+    @property
     def site_url(self) -> str:
         return str((self.course.quarto.get("website") or {}).get("site-url", ""))
 

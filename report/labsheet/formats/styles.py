@@ -8,11 +8,17 @@ from labsheet.system import programs
 from labsheet.system.cache import Files
 from labsheet.system.fingerprints import PACKAGE
 
+from . import logo
+
 ASSETS = "site_libs/labsheet"
+_SCRIPTS = (
+    *(PACKAGE / "formats/theme" / name for name in ("site.js", "checks.js", "search.js")),
+    PACKAGE / "quarto/theme/frame.js",
+)
 
 
-def logo_address(logo: str) -> str:
-    return f"{ASSETS}/logo.{logo.rpartition('.')[2].lower()}" if logo else ""
+def logo_address(name: str) -> str:
+    return f"{ASSETS}/logo.{name.rpartition('.')[2].lower()}" if name else ""
 
 
 def own_files(settings: Settings, *sheets: str) -> list[str]:
@@ -22,20 +28,24 @@ def own_files(settings: Settings, *sheets: str) -> list[str]:
 
 def style_sheet(root: Path, settings: Settings, name: str) -> str:
     colour = _channels(settings.colour)
+    accent = _readable(colour, towards=0, on=_mix(colour, 255, 0.93))
+    pale = bool(settings.logo) and logo.is_pale(root, settings.logo)
     shades = {
-        "accent": _readable(colour, towards=0, on=_mix(colour, 255, 0.93)),
+        "accent": accent,
         "accent-on-dark": _readable(colour, towards=255, on=[52, 58, 66]),
-        "tint": _mix(colour, 255, 0.94),
-        "rule": _mix(colour, 255, 0.7),
+        "tint": _mix(accent, 255, 0.94),
+        "rule": _mix(accent, 255, 0.7),
+        "logo-ground": accent if pale else [255, 255, 255],
     }
     variables = "".join(f"--{key}: #{bytes(shade).hex()}; " for key, shade in shades.items())
     parts = [
         (PACKAGE / "formats/theme" / part).read_text(encoding="utf-8")
         for part in ("common.css", name)
     ]
-    parts += [f":root {{ {variables}}}"]
+    parts += [f":root {{ {variables}--logo-edge: {4 * pale}pt; }}"]
     if name == "screen.css":
-        parts += [(PACKAGE / "quarto/theme/frame.css").read_text(encoding="utf-8")]
+        more = ("formats/theme/controls.css", "quarto/theme/frame.css")
+        parts += [(PACKAGE / part).read_text(encoding="utf-8") for part in more]
     else:
         parts += [f"@page {{ size: {settings.paper}; }}"]
     if (root / TEMPLATES / name).is_file():
@@ -49,7 +59,8 @@ def site_assets(root: Path, settings: Settings) -> Files:
     }
     files["font-licences.txt"] = programs.font_licences()
     files["screen.css"] = style_sheet(root, settings, "screen.css").encode()
-    files["site.js"] = (PACKAGE / "formats/theme" / "site.js").read_bytes()
+    scripts = (path.read_text(encoding="utf-8") for path in _SCRIPTS)
+    files["site.js"] = "\n".join(['(() => {\n"use strict";', *scripts, "})();\n"]).encode()
     assets = {f"{ASSETS}/{name}": data for name, data in files.items()}
     if settings.logo:
         assets[logo_address(settings.logo)] = (root / settings.logo).read_bytes()

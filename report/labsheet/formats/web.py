@@ -1,17 +1,18 @@
 """A sheet as a page of the site."""
 
-import copy
+import json
 import re
 from urllib.parse import unquote, urlsplit
 
 from labsheet.course.layout import find_file
 from labsheet.errors import Problem
-from labsheet.quarto import frame
+from labsheet.quarto import frame, menus
 from labsheet.quarto.page import Page
 from labsheet.quarto.project import read_named
-from labsheet.system.dom import Element, find, make, serialise, swap, words_of
-from labsheet.worksheet.model import Exercise
+from labsheet.system.dom import Element, find, make, serialise, swap
+from labsheet.worksheet.model import Exercise, Shown
 
+from . import search
 from .live import enliven
 from .maths import Formula, typeset
 from .sheet import Made, Outline, Sheet
@@ -25,21 +26,28 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
     """There is one page, with as many solutions as the edition has."""
     page = sheet.page()
     main = page.main
-    search = _search_entries(sheet.worksheet.name, main)
     for exercise in sheet.worksheet.exercises:
         _add_toggles(sheet, page, exercise)
     for wide in find(main, ".ls-prose-table"):
         swap(wide, holder := make("div", "ls-table"))
         holder.append(wide)
+    for piece in sheet.worksheet.pieces():
+        if isinstance(piece, Shown) and piece.behind:
+            for output in find(page.holder(piece), ".ls-output"):
+                output.classes.add("ls-spoiler")
     _add_frame(sheet, page)
+    _add_bar(sheet, main)
     live = enliven(sheet, page)
+    _link_to_pictures(sheet, main)
     formulas = typeset(page, page.root, sheet.cache)
     for number, formula in enumerate(formulas):
         swap(formula.element, _formula(formula, number))
     for scrolling in find(
         main, "pre, .ls-table, .ls-html, .ls-chart, .ls-display > span:first-child"
     ):
+        scrolling.classes.add("ls-scrolls")
         scrolling.set("tabindex", "0")
+    passages = search.entries(sheet.worksheet.name, main)
     html = re.sub(
         r"<labsheet-svg>(\d+)</labsheet-svg>",  # As text, since lxml would lower-case `viewBox`.
         lambda found: formulas[int(found[1])].svg,
@@ -51,7 +59,7 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
     linked, inputs = read_named(root, {n: path for n in named if (path := find_file(root, n))})
     text = f"<!DOCTYPE html>\n{html}\n".encode()
     beside = linked | sheet.figures() | live
-    return Made((text,), beside, inputs, outline=Outline(search, anchors, links))
+    return Made((text,), beside, inputs, outline=Outline(passages, anchors, links))
 
 
 def _formula(formula: Formula, number: int) -> Element:
@@ -84,62 +92,61 @@ def _into_details(division: Element, label: str) -> None:
 
 
 def _add_frame(sheet: Sheet, page: Page) -> None:
-    settings, root, main = sheet.course.settings, page.root, page.main
-    exercises = sheet.worksheet.exercises
-    frame.dress(root, logo_address(settings.logo), sheet.language)
+    root, language = page.root, sheet.language
+    frame.dress(root, logo_address(sheet.course.settings.logo), language)
+    menus.mark_links(root, sheet.worksheet.name)
+    if (sheet.course.quarto.get("website") or {}).get("search") is not False:
+        frame.add_search(root, language.say("search"))
+    words = json.dumps(language.group("page-", "check-", "search-")).replace("<", r"\u003c")
+    signs = dict(zip(("data_decimal", "data_group"), language.signs, strict=True))
     root.head.append(make("link", rel="stylesheet", href=f"{ASSETS}/screen.css"))
+    root.head.append(make("script", "", words, type="application/json", id="ls-words", **signs))
     root.head.append(make("script", src=f"{ASSETS}/site.js", defer="defer"))
     if not find(root, "link[rel=icon]"):
         root.head.append(make("link", rel="icon", href="data:,"))  # Spares a failing request.
-    root.body.insert(0, make("a", "ls-skip", sheet.language.say("skip"), href=f"#{main.get('id')}"))
+    root.body.insert(0, make("a", "ls-skip", language.say("skip"), href=f"#{page.main.get('id')}"))
+    if links := frame.contents(root):  # Quarto's own table of contents is hidden on a phone.
+        label = make("summary", "", language.say("contents"))
+        listing = make("ul", "", *(make("li", "", link) for link in links))
+        frame.add_to_phone_bar(root, make("details", "ls-contents", label, listing))
 
+
+def _add_bar(sheet: Sheet, main: Element) -> None:
+    """Below the title: the downloads, and how things stand with the solutions."""
+    settings, say, exercises = sheet.course.settings, sheet.language.say, sheet.worksheet.exercises
     bar = make("div", "ls-bar", make("labsheet-downloads"))
-    if any(exercise.solutions for exercise in exercises):
+    waiting = sum(exercise.withheld for exercise in exercises)
+    if solved := sum(bool(exercise.solutions) for exercise in exercises):
+        label = say("show-open" if waiting else "show-all", open=solved, count=solved + waiting)
         switch = {"type": "button", "role": "switch", "aria_checked": "false", "hidden": "hidden"}
-        bar.append(make("button", "ls-show-all", sheet.language.say("show-all"), **switch))
+        bar.append(make("button", "ls-show-all", label, **switch))
     if any(exercise.checks for exercise in exercises):
         bar.append(make("span", "ls-progress", role="status"))
+    if waiting:
+        bar.append(make("p", "ls-withheld", sheet.release.notice(sheet.language)))
     title = find(main, ".ls-title")
-    if (
-        sheet.worksheet.name == "index"
-    ):  # Here the bar is the list of labs, and follows the welcome.
+    if sheet.worksheet.name == "index":  # Here it is the list of labs, and follows the welcome.
         bar.set("class", "ls-labs")
-        main.insert(
-            next((i for i, part in enumerate(main) if part.tag == "section"), len(main)), bar
-        )
+        if not (sheet.course.root / sheet.worksheet.file).is_file():  # Ours speaks of the labs.
+            for welcome in main.findall("p"):
+                menus.only_with_labs(welcome)
+        sections = (place for place, part in enumerate(main) if part.tag == "section")
+        main.insert(next(sections, len(main)), bar)
     else:
         main.insert(main.index(title[0]) + 1 if title else 0, bar)
     if byline := " · ".join(filter(None, [settings.code, settings.lecturer])):
         (title[0] if title else main).insert(0, make("p", "ls-byline", byline))
-    if links := frame.contents(root):  # Quarto's own table of contents is hidden on a phone.
-        listing = make("ul", "", *(make("li", "", link) for link in links))
-        bar.addnext(
-            make(
-                "details",
-                "ls-contents",
-                make("summary", "", sheet.language.say("contents")),
-                listing,
+
+
+def _link_to_pictures(sheet: Sheet, main: Element) -> None:
+    """Each picture that stands alone enlarges, unless its author made it a link."""
+    for image in main.xpath(".//img[@src][not(ancestor::a)][not(../text()[normalize-space()])]"):
+        if not image.get("src").startswith("data:"):
+            link = make(
+                "a", "ls-enlarge", href=image.get("src"), title=sheet.language.say("enlarge")
             )
-        )
-
-
-def _search_entries(name: str, main: Element) -> list[dict[str, str]]:
-    """Solutions and hints stay out even when open: a search must not spoil an exercise."""
-    main = copy.deepcopy(main)
-    for part in find(
-        main, ".ls-solution, .ls-hint, .ls-check, .ls-tex, .ls-table, .ls-references, style, script"
-    ):
-        part.drop_tree()
-    address = f"{name}.html"
-    title = next(map(words_of, find(main, "h1")), name)
-    entries = []
-    for section in find(main, ".ls-section"):
-        heading = section[0]
-        heading.drop_tree()
-        where = f"{address}#{section.get('id')}"
-        entries.append(frame.search_entry(where, title, words_of(heading), words_of(section)))
-        section.drop_tree()
-    return [frame.search_entry(address, title, "", words_of(main)), *entries]
+            swap(image, link)
+            link.append(image)
 
 
 def _links(sheet: Sheet, page: Page) -> dict[str, Problem]:

@@ -12,10 +12,11 @@ from labsheet.course.settings import Course
 from labsheet.system.cache import Files
 from labsheet.system.fingerprints import PACKAGE, bytes_state, digest, files_under, path_state
 
+from . import menus
+
 # Stand-ins for the course's own words, which must stay text and so are filled in afterwards.
 SITE_TITLE = "ZsiteZ"
 CONTENTS = "ZcontentsZ"
-NAVIGATION = "ZnavigationZ"
 
 # What Quarto reads unasked, if it is there.
 IMPLICIT = ("_extensions", "_brand.yml", "_variables.yml", "_language.yml")
@@ -27,9 +28,8 @@ _READ_BY_QUARTO = re.compile(
 _DEFAULTS: dict[str, Any] = {
     "website": {
         "title": SITE_TITLE,
-        "search": {"location": "navbar", "type": "overlay"},
-        "navbar": {"search": True, "collapse": False},
-        "sidebar": {"style": "docked", "contents": [{"text": NAVIGATION, "href": "index.html"}]},
+        "navbar": {"pinned": True, "collapse": False},
+        "sidebar": {"style": "docked", "contents": [menus.ALL_PAGES]},
         "bread-crumbs": False,
     },
     "format": {
@@ -49,6 +49,7 @@ _DEFAULTS: dict[str, Any] = {
 _FIXED: dict[str, Any] = {
     "engine": "markdown",
     "execute": {"enabled": False},
+    "website": {"search": False},  # Ours finds passages, and leaves out the solutions.
     "format": {
         "html": {
             "code-tools": False,
@@ -56,7 +57,7 @@ _FIXED: dict[str, Any] = {
             "keep-source": False,
             "embed-resources": False,
             "strip-comments": True,
-            "search": False,  # The index is made later, without the solutions.
+            "search": False,
             "html-math-method": {"method": "mathjax", "url": "unused"},
         }
     },
@@ -73,6 +74,7 @@ class Project:
     @classmethod
     def of(cls, course: Course) -> "Project":
         own = {key: value for key, value in course.quarto.items() if key != "project"}
+        own["website"] = menus.marked(course, own.get("website") or {})
         formats = own.pop("format", None)
         html = formats.get("html") if isinstance(formats, dict) else None
         html = html if isinstance(html, dict) else {}

@@ -106,6 +106,8 @@ def _add_front(sheet: Sheet, page: Page, solutions: bool) -> None:
     )
     if edition:
         header.append(make("p", "ls-edition", edition))
+    if sheet.opening:
+        header.append(make("p", "ls-opening", sheet.opening))
     if len(entries := frame.contents(page.root)) > 2:
         lines = [make("p", "", link) for link in entries]
         half = (len(lines) + 1) // 2  # By hand: WeasyPrint lays out CSS columns many times over.

@@ -1,98 +1,144 @@
-// Copy buttons, the show-all switch and self-checks. The page reads without any of them.
-(() => {
-  "use strict";
-  const all = (selector) => [...document.querySelectorAll(selector)];
+// Reading a page. It reads without any script. The files that follow this one share its names.
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const make = (tag, properties, ...parts) => {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...parts);
+  return element;
+};
+const WORDS = JSON.parse(document.getElementById("ls-words").textContent);
+const say = (name, blanks = {}) => WORDS[name].replace(/\{(\w+)\}/g, (_, blank) => blanks[blank]);
 
-  // Storage is refused in some private windows; progress is then simply not remembered.
-  const key = `labsheet:${location.pathname}`;
-  let saved = {};
-  try { saved = JSON.parse(localStorage.getItem(key)) || {}; } catch {}
-  const remember = (name, value) => {
-    saved[name] = value;
-    try { localStorage.setItem(key, JSON.stringify(saved)); } catch {}
+// Opens whatever `target` is folded away in, and says whether it was out of sight.
+const reveal = (target) => {
+  const hidden = !target.checkVisibility?.();
+  for (let above = target; above; above = above.parentElement) {
+    if (above.tagName === "DETAILS") above.open = true;
+  }
+  target.dispatchEvent(new Event("ls-reveal", { bubbles: true }));
+  return hidden;
+};
+
+// Now, and again when fonts and tabs have settled the layout.
+const onArrival = (land) => {
+  queueMicrotask(land);
+  addEventListener("pageshow", () => document.fonts.ready.then(land), { once: true });
+};
+
+const dialog = (className, label, ...parts) => {
+  const close = make("button", { type: "button", className: "ls-close" }, say("page-close"));
+  const box = make("dialog", { className }, ...parts, close);
+  box.setAttribute("aria-label", label);
+  box.addEventListener("click", ({ target }) => [box, close].includes(target) && box.close());
+  document.body.append(box);
+  return box;
+};
+
+{ // A link leads to its target even inside a closed solution.
+  const targetOf = (hash) => {
+    try { return document.getElementById(decodeURIComponent(hash.slice(1))); } catch { return null; }
   };
-
-  for (const block of all("main .ls-code, main div.ls-listing")) {
-    const button = Object.assign(document.createElement("button"), {
-      type: "button", className: "ls-copy", textContent: "Copy",
-    });
-    button.addEventListener("click", async () => {
-      const code = block.querySelector("code");
-      try {
-        await navigator.clipboard.writeText(code.textContent);
-        button.textContent = "Copied";
-      } catch { // Browsers keep the clipboard from a site served without https.
-        getSelection().selectAllChildren(code);
-        button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl-C";
-      }
-      setTimeout(() => { button.textContent = "Copy"; }, 1500);
-    });
-    block.append(button);
+  const land = () => {
+    const target = targetOf(location.hash);
+    if (target) { reveal(target); target.scrollIntoView({ behavior: "instant" }); }
+  };
+  addEventListener("hashchange", land);
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href]");
+    if (link?.hash && link.href === location.href) land();
+  });
+  const target = targetOf(location.hash);
+  const returning = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  if (target) {
+    // After a reload the browser goes back to the reader's place, unless that was folded away.
+    queueMicrotask(() => (reveal(target) || !returning) && onArrival(land));
   }
+}
 
-  for (const header of all(".ls-fold")) {
-    header.addEventListener("keydown", (event) => {
-      if (event.key === "Enter" || event.key === " ") { event.preventDefault(); header.click(); }
-    });
-  }
+for (const block of all("main .ls-code, main div.ls-listing")) {
+  const button = make("button", { type: "button", className: "ls-copy" }, say("page-copy"));
+  button.addEventListener("click", async () => {
+    const code = block.querySelector("code");
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      button.textContent = say("page-copied");
+    } catch { // Browsers keep the clipboard from a site served without https.
+      getSelection().selectAllChildren(code);
+      button.textContent = say(document.execCommand("copy") ? "page-copied" : "page-copy-keys");
+    }
+    setTimeout(() => { button.textContent = say("page-copy"); }, 1500);
+  });
+  block.append(button);
+}
 
+for (const header of all(".ls-fold")) {
+  header.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" || event.key === " ") { event.preventDefault(); header.click(); }
+  });
+}
+
+for (const showAll of all(".ls-show-all")) {
   const solutions = all("details.ls-solution");
-  const showAll = document.querySelector(".ls-show-all");
-  if (showAll) {
-    const allOpen = () => solutions.every((solution) => solution.open);
-    const reflect = () => showAll.setAttribute("aria-checked", allOpen());
-    showAll.hidden = false;
-    showAll.addEventListener("click", () => {
-      const open = !allOpen();
-      for (const solution of solutions) solution.open = open;
-      reflect();
-    });
-    for (const solution of solutions) solution.addEventListener("toggle", reflect);
-  }
+  const allOpen = () => solutions.every((solution) => solution.open);
+  const reflect = () => showAll.setAttribute("aria-checked", allOpen());
+  showAll.hidden = false;
+  showAll.addEventListener("click", () => {
+    const open = !allOpen();
+    for (const solution of solutions) solution.open = open;
+    reflect();
+  });
+  for (const solution of solutions) solution.addEventListener("toggle", reflect);
+}
 
-  // Every number that the text could mean: 1,089 is a count in London and a decimal in Paris.
-  const readings = (typed) => {
-    let text = typed.replace(/[\s']/g, "").replace(/[−–]/g, "-");
-    const scale = text.endsWith("%") ? 0.01 : 1;
-    text = text.replace(/%$/, "");
-    const forms = [text, text.replace(",", ".")];
-    if (/^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(text)) forms.push(text.replaceAll(",", ""));
-    if (/^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$/.test(text)) forms.push(text.replaceAll(".", "").replace(",", "."));
-    const fraction = /^([-+]?\d+)\/(\d+)$/.exec(text);
-    const numbers = fraction ? [fraction[1] / fraction[2]]
-      : forms.filter((form) => /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(form)).map(Number);
-    return numbers.map((number) => number * scale);
-  };
+for (const contents of all("details.ls-contents")) {
+  document.addEventListener("click", ({ target }) => {
+    if (!contents.firstElementChild.contains(target)) contents.open = false;
+  });
+  contents.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") { contents.open = false; contents.firstElementChild.focus(); }
+  });
+}
 
-  const checks = all("form.ls-check");
-  const tally = () => {
-    const right = checks.filter((form) => form.dataset.state === "right").length;
-    document.querySelector(".ls-progress").textContent = `${right} of ${checks.length} self-checks right`;
-  };
-  for (const form of checks) {
-    const field = form.elements[form.dataset.check];
-    const answer = JSON.parse(form.dataset.answer);
-    const tolerance = Number(form.dataset.tolerance) + 1e-12 * Math.abs(answer);
-    const mark = () => {
-      const choice = typeof answer === "string";
-      const numbers = choice ? [] : readings(field.value);
-      const right = choice ? field.value === answer
-        : numbers.some((number) => Math.abs(number - answer) <= tolerance);
-      const answered = choice ? field.value : numbers.length;
-      form.dataset.state = right ? "right" : answered ? "wrong" : "";
-      form.querySelector(".ls-verdict").textContent = right ? "✓ Correct"
-        : answered ? "✗ Not yet. Try again."
-        : choice ? "Choose one first." : "Type a number, such as 0.25 or 25%.";
-    };
-    form.hidden = false;
-    form.addEventListener("submit", (event) => {
-      event.preventDefault();
-      remember(form.dataset.check, field.value);
-      mark();
-      tally();
+{ // What is wider than the page says so, takes the keyboard, and shrinks to fit on paper.
+  const PAPER = 640; // Pixels between the margins, with room for an exercise's frame.
+  const observer = new ResizeObserver((changes) => {
+    const sizes = changes.map(({ target }) => [target, target.scrollWidth, target.clientWidth]);
+    requestAnimationFrame(() => {
+      for (const [box, needs, has] of sizes) {
+        const cut = needs > has + 1;
+        if (cut) box.dataset.cue = say("page-scrolls"); else delete box.dataset.cue;
+        box.tabIndex = cut || box.scrollHeight > box.clientHeight + 8 ? 0 : -1;
+      }
     });
-    // The answer is kept and marked again, so an old tick cannot outlive a change of the data.
-    if (saved[form.dataset.check]) { field.value = saved[form.dataset.check]; mark(); }
-  }
-  if (checks.length) tally();
-})();
+  });
+  document.fonts.ready.then(() => all(".ls-scrolls").forEach((box) => observer.observe(box)));
+  const fit = () => {
+    const widths = all(".ls-table table").map((table) => [table, table.offsetWidth]);
+    for (const [table, width] of widths) {
+      const wide = width > PAPER && width > table.parentElement.clientWidth + 1;
+      const unwrapped = width > PAPER && table.closest(".ls-output");
+      if (wide || unwrapped) table.style.setProperty("--fit", PAPER / width);
+    }
+  };
+  addEventListener("beforeprint", fit);
+}
+
+{ // A figure enlarges in place. Without this, its link opens the picture.
+  let viewer;
+  const picture = make("img");
+  document.addEventListener("click", (event) => {
+    const shown = event.target.closest(".ls-enlarge")?.querySelector("img");
+    if (!shown || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    if (!viewer) {
+      viewer = dialog("ls-viewer", say("page-enlarged"), picture);
+      picture.addEventListener("click", () => viewer.close());
+    }
+    const filling = Math.min(innerWidth, (innerHeight * shown.width) / shown.height) - 32;
+    const legible = innerWidth < 600 ? shown.width * 2.4 : shown.width * 1.3;
+    const width = Math.max(Math.min(filling, shown.width * 2.5), legible);
+    Object.assign(picture, { src: shown.src, alt: shown.alt });
+    picture.style.width = `${width}px`;
+    viewer.showModal();
+    viewer.scrollTo(0, 0);
+  });
+}
