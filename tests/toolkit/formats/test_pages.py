@@ -248,6 +248,8 @@ def test_the_rendered_html_is_as_recorded(tiny_course, snapshot):
     for image in find(main, "img"):  # Their sizes follow matplotlib's version.
         for name in ("width", "height", "style"):
             del image.attrib[name]
+    for passage in find(main, "[id^=ls-passage-]"):  # One more paragraph would change them all.
+        del passage.attrib["id"]
     assert re.sub(r"\n\s*", "\n", serialise(main).replace("><", ">\n<")) == snapshot
 
 
