@@ -63,5 +63,6 @@ def _one_line(tex: str, row: str) -> str:
         tex = re.sub(r"\n\s*>", "\n", tex) if row.lstrip().startswith(">") else tex
     if row.lstrip().startswith("|"):  # In a table, a bar would end the cell.
         tex = tex.replace(r"\|", r"\Vert ").replace("|", r"\vert ")
-    tex = " ".join(tex.split())
+    # Jupyter loads MathJax's extensions on request. Ours are loaded already.
+    tex = " ".join(re.sub(r"\\require\{\w+\}", "{}", tex).split())
     return f"{tex} {{}}" if re.search(r"(?<!\\)\\$", tex) else tex
