@@ -52,10 +52,16 @@ def _list(node: SyntaxTreeNode, lines: list[Line]) -> list[Line]:
         place = lines[(item.map or (0, 0))[0]].place
         marker = f"{number}. " if node.type == "ordered_list" else "- "
         first, *rest = _blocks(item, lines) or [Line("", place)]
+        first = first._replace(text=re.sub(r"^\[([ xX])\] ", _tick_box, first.text))
         written += [Line("", place)] * (loose and bool(written))
         written.append(Line(marker + first.text, first.place))
         written += [Line(" " * len(marker) + text, at) for text, at in rest]
     return written
+
+
+def _tick_box(found: re.Match[str]) -> str:
+    """As an entity, of which Pandoc makes no form control."""
+    return "&#9744;&nbsp;" if found[1] == " " else "&#9745;&nbsp;"
 
 
 def _leaf(node: SyntaxTreeNode) -> list[str]:

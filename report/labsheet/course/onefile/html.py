@@ -36,7 +36,7 @@ def with_balanced_tags(lines: list[Line]) -> list[Line]:
             return "</strong></p>" if found["close"] else "<p><strong>"
         if not found["close"]:
             opened.append(name)
-            return found[0]
+            return _styled(found[0])
         closed = ""
         while name in opened and not closed.endswith(f"</{name}>"):
             closed += f"</{opened.pop()}>"
@@ -44,3 +44,12 @@ def with_balanced_tags(lines: list[Line]) -> list[Line]:
 
     lines = rewritten(lines, _TAG, balance)
     return lines + [Line(f"</{name}>", lines[-1].place) for name in reversed(opened)]
+
+
+def _styled(tag: str) -> str:
+    """Paper knows `color=` and `align=` only as a style."""
+    pairs = re.findall(r"""\s(color|align)\s*=\s*["']?([#\w]+)""", tag, re.I)
+    if not pairs or "style" in tag or tag.lower().startswith("<table"):
+        return tag
+    style = "; ".join(f"{key.lower().replace('align', 'text-align')}: {to}" for key, to in pairs)
+    return f'{tag[:-1]} style="{style}">'

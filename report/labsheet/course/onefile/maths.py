@@ -50,7 +50,11 @@ def _is_price(found: re.Match[str]) -> bool:
     worded = re.search(r"(?<![\\{\w])[^\W\d_]{2,}\b", tex)
     loose = tex != tex.strip() or before.isdigit() or tex[0] in ")]/,"
     sentence = re.search(r"(?<![\\{\w])[^\W\d_]{2,} [^\W\d_]{2,}|\|\s.*\n", tex)
-    if tex[0].isdigit() and tex[-1].isspace() and after.strip(" .,;:)"):
+    if (
+        tex[0].isdigit()
+        and tex[-1].isspace()
+        and (after.strip(" .,;:)") or re.fullmatch(r"[\d\s.,;:!?)]+", tex))
+    ):
         return True  # The second sign opens a formula.
     return bool((loose and worded) or (tex[0].isdigit() and sentence)) and not re.search(
         r"[\\^_=]", tex

@@ -59,7 +59,9 @@ def element(tag: str, attributes: str, summary: str, place: Place) -> Box:
     if folded or "alert" in classes:
         kept = _callout([name.removeprefix("alert-") for name in classes], title, folded)
     else:
-        pairs = {key: pairs[key] for key in ("id", "style", "align") if key in pairs}
+        if "align" in pairs:
+            pairs["style"] = f"text-align: {pairs['align']}; {pairs.get('style', '')}"
+        pairs = {key: pairs[key] for key in ("id", "style") if key in pairs}
         kept = "{" + " ".join(f'{key}="{_quoted(value)}"' for key, value in pairs.items()) + "}"
     marker = f"<{tag}{attributes}>" + (f"<summary>{title}" if title else "")
     return Box(role, place, f"`{marker}`", attributes=kept, title=title)
