@@ -17,12 +17,14 @@ labsheet:
       summary: >-
         Logistic regression, best subsets, cross-validation, LDA and QDA on weekly stock returns.
       solutions: open
+      gives: [data/README.md]
     smarket:
       title: Classifiers on a held-out year
       summary: >-
         Train on four years of daily returns and test on the fifth, with logistic regression,
         LDA, QDA and nearest neighbours.
       solutions: open
+      gives: [data/README.md]
       class-set:
         sample: {data/smarket.csv: 0.9}
     credit:
@@ -31,3 +33,4 @@ labsheet:
         Predict credit-card defaults, and judge the model by squared error, misclassification,
         an unequal cost and AUC.
       solutions: open
+      gives: [data/README.md]

@@ -16,7 +16,7 @@ from textwrap import dedent
 import pypdfium2
 
 from labsheet.build.audit import pdf_text as text_of_document
-from labsheet.build.draft import lab_of, write_draft
+from labsheet.build.draft import Care, lab_of, write_draft
 from labsheet.course.release import OPEN
 from labsheet.course.settings import load_course
 from labsheet.system import workers
@@ -202,9 +202,10 @@ class Course:
         workers.start_server(["labsheet.lab.execute", "matplotlib.pyplot"])
         return lab
 
-    def draft(self, release=OPEN):
+    def draft(self, release=OPEN, **care):
         """Run the lab and fill its template, without Quarto."""
-        return write_draft(load_course(self.root), "one", self.lab().run(), release)
+        lab = self.lab()
+        return write_draft(load_course(self.root), lab, lab.run(), release, Care(**care))
 
     def everything_published(self):
         """All the text in _site/, archives and PDFs opened, in lower case."""

@@ -1,23 +1,28 @@
 """Joining the pages' handouts into one site, and checking it as a whole."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from labsheet.course.layout import INSTRUCTOR, SETTINGS, SITE, WORK
 from labsheet.course.release import Release, Schedule
 from labsheet.course.settings import Course
+from labsheet.course.yaml_text import line_of
 from labsheet.errors import Place, Problem, stop_on, suggest
 from labsheet.formats.sheet import Outline
 from labsheet.formats.styles import site_assets
 from labsheet.formats.table import downloads
 from labsheet.formats.web import DOWNLOADS_MARK
+from labsheet.lab.runner import Run
 from labsheet.quarto import menus
+from labsheet.quarto.project import Project
 from labsheet.system.cache import Files
 from labsheet.system.dom import Element, make, serialise
 from labsheet.system.fingerprints import bytes_state, files_under
+from labsheet.system.inventory import is_writing
 
 from . import audit, unreleased
+from .draft import made_folder
 from .handout import Handout, Order
 
 
@@ -27,6 +32,7 @@ class Output:
     instructor: Files
     inputs: dict[str, str]
     notes: list[str]
+    packs: dict[str, str]  # What each holds.
     unmade: list[Order]  # What the course can have, but was not asked for.
     schedule: Schedule
     withholding: set[str]  # The sheets that are not out, or have a solution that is not.
@@ -35,26 +41,25 @@ class Output:
 
 def assemble(
     course: Course,
+    project: Project,
     handouts: dict[Order, Handout],
     schedule: Schedule,
     possible: list[Order],
-    read: dict[str, list[str]],
+    runs: dict[str, Run],
     on_demand: bool = False,
 ) -> Output:
-    """`read` has the files that each lab read.
-
-    `on_demand` is for a preview. It has the unreleased sheets too, and links to the downloads that
-    are not made yet.
+    """`on_demand` is for a preview. It has the unreleased sheets too, and links to the downloads
+    that are not made yet.
     """
     releases = schedule.releases
     out = [page for page, release in releases.items() if release.out or on_demand]
     waiting = {order: h for order, h in handouts.items() if order[0] not in out}
     outlines = {page: h.outline for (page, _), h in handouts.items() if h.outline and page in out}
     made = [handout for (page, _), handout in handouts.items() if page in outlines]
-    used = {page: list(names) for page, names in read.items()}
+    used = {page: [*run.inputs, *run.made] for page, run in runs.items()}
     for (page, _), handout in handouts.items():
         used[page] += handout.inputs
-    resources = _resources(course, unreleased.private_files(used, releases))
+    resources = _resources(course, runs.values(), unreleased.private_files(used, releases))
     assets = site_assets(course.root, course.settings)
     site = resources | assets | {n: data for h in made for n, data in h.site.items()}
     allowed = {
@@ -87,7 +92,7 @@ def assemble(
     stop_on(_broken_links(outlines, {*site, *allowed, *unbuilt, *(f"{p}.html" for p in titles)}))
     traces = [handout.traces for handout in made if handout.traces]
     everything = [*made, *waiting.values()]
-    secrets = {t: name for h in everything if h.traces for t, name in h.traces.secrets.items()}
+    secrets = audit.secrets_among((h.traces for h in everything if h.traces), traces)
     public = [each.public for each in traces]
     public.append(audit.words_in(" ".join([course.source, *course.language.group("").values()])))
     trusted = {state for handout in made for state in handout.given}
@@ -95,15 +100,28 @@ def assemble(
         name for name in site if name.startswith("site_libs/") and not name.endswith("screen.css")
     )
     trusted |= {bytes_state(site[name]) for name in ours if secrets}
-    stop_on(audit.leaks(site, secrets, public, trusted))
+    links_to = {a.partition("#")[0]: p.place for o in outlines.values() for a, p in o.links.items()}
+    # To link to a lab's data is to give it, whatever a solution prints of it.
+    data = {name for run in runs.values() for name in run.inputs if not is_writing(name)}
+    trusted |= {bytes_state(site[name]) for name in data & links_to.keys() & site.keys() if secrets}
+    places = (
+        dict.fromkeys(resources, Place(SETTINGS, line_of(course.typed, ["project", "resources"])))
+        | links_to
+    )
+    places = {name: place for name, place in places.items() if name not in allowed}
+    places |= {name: p for h in everything if h.traces for name, p in h.traces.places.items()}
+    stop_on(audit.leaks(site, secrets, public, trusted, {*allowed, "search.json"}, places))
     anything = unreleased.traces(waiting) | secrets
     withholding = {name.partition("/")[0] for name in secrets.values()}
     return Output(
         dict(sorted(site.items())),
         {name: data for handout in everything for name, data in handout.instructor.items()}
         | unreleased.for_instructor(waiting),
-        {name: state for handout in everything for name, state in handout.inputs.items()},
+        project.inputs
+        | {name: state for run in runs.values() for name, state in run.inputs.items()}
+        | {name: state for handout in everything for name, state in handout.inputs.items()},
         [note for handout in everything for note in handout.notes],
+        {name: holds for handout in everything for name, holds in handout.packs.items()},
         [order for order in possible if order not in handouts],
         schedule,
         withholding
@@ -122,18 +140,20 @@ def resource_patterns(course: Course) -> list[str]:
     return ["CNAME", "robots.txt", *(str(pattern).lstrip("/") for pattern in listed)]
 
 
-def _resources(course: Course, private: set[str]) -> Files:
+def _resources(course: Course, runs: Iterable[Run], private: set[str]) -> Files:
     """The files that Quarto's `project: resources:` asks to publish, less `private` ones."""
     chosen: dict[str, bytes] = {}
+    roots = [course.root, *(made_folder(course.root, run) for run in runs if run.made)]
     for pattern in resource_patterns(course):
         stop_on(
             [Problem(Place(SETTINGS), f"The resource `{pattern}` is outside the course folder.")]
             if ".." in pattern.split("/") or not pattern.strip("!.")
             else []
         )
-        for found in sorted(course.root.glob(pattern.lstrip("!").rstrip("/"))):
+        plain = pattern.lstrip("!").rstrip("/")
+        for root, found in ((top, path) for top in roots for path in sorted(top.glob(plain))):
             for path in files_under(found) if found.is_dir() else [found]:
-                name = path.relative_to(course.root).as_posix()
+                name = path.relative_to(root).as_posix()
                 if pattern.startswith("!"):
                     chosen.pop(name, None)
                 elif name.split("/")[0] not in (SITE, INSTRUCTOR, WORK, ".git", ".venv", ".quarto"):

@@ -12,13 +12,13 @@ import json
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from labsheet.errors import Place, Problem
-from labsheet.formats.notebook import given_steps
-from labsheet.lab.results import Figure, Results, Table, embedded_pictures, text_of
+from labsheet.formats.kit import Kit
+from labsheet.lab.results import Figure, Table, embedded_pictures, text_of
 from labsheet.system.fingerprints import bytes_state, digest
 from labsheet.worksheet.model import (
     Check,
@@ -36,49 +36,81 @@ RUN = 6  # Words. Shorter runs turn up in unrelated text by chance.
 MOST_NESTING = 4
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+")
+_IMPORT = re.compile(r"(?m)^\s*(?:import|from [\w.]+ import) (?:\([^)]*\)|.*)")  # No secret.
 _MARKUP = re.compile(r"\{[#.][^}]*\}")
 _EMBEDDED = re.compile(r"(?:iVBORw0KGgo|/9j/|UEsDB|JVBERi0)[A-Za-z0-9+/=\n]{60,}")
 
 
 @dataclass(frozen=True)
 class Traces:
-    secrets: dict[str, str]  # Each trace, with the exercise that it would give away.
+    secrets: dict[str, str]  # Each trace, with the lab and exercise that it would give away.
     public: str  # The words that students may have.
+    places: dict[str, Place]  # Of each such exercise's solution.
+    figures: tuple[bytes, ...] = ()  # Those that students may have.
 
 
-def traces_of(results: Results, whole: Worksheet, public: Worksheet) -> Traces:
-    secrets: dict[str, str] = {}
+def traces_of(whole: Worksheet, public: Worksheet, references: str = "") -> Traces:
+    secrets, places = dict[str, str](), {}
     withheld = {exercise.name for exercise in public.exercises if exercise.withheld}
     for exercise in (exercise for exercise in whole.exercises if exercise.name in withheld):
         pieces = list(pieces_in(tuple(exercise.solutions)))
-        passages = [*_passages(pieces), *(str(answer) for _, answer in exercise.answers)]
+        pieces += [
+            p for p in whole.pieces() if isinstance(p, Shown | Placed) and exercise.name in p.behind
+        ]
+        passages = [
+            *_passages(pieces, imports=False),
+            *(str(answer) for _, answer in exercise.answers),
+        ]
         traces = [trace for passage in passages for trace in _traces(passage)]
-        traces += [_picture_trace(image) or "" for image in _images(pieces)]
-        secrets |= dict.fromkeys(traces, f"{whole.name}/{exercise.name}")
-    shown = [piece.step for piece in public.pieces() if isinstance(piece, Shown | Placed)]
-    given = [step.source for steps in given_steps(results, shown).values() for step in steps]
-    for image in _images(public.pieces()) if any(t.startswith("picture ") for t in secrets) else ():
-        secrets.pop(_picture_trace(image) or "", None)
+        traces += filter(None, map(_picture_trace, _images(pieces)))
+        secrets |= dict.fromkeys(traces, name := f"{whole.name}/{exercise.name}")
+        places[name] = next((s.place for s in exercise.solutions), exercise.place)
+    titles = [*(text for _, text in public.heading), *(e.title for e in public.exercises)]
     # A public chart's theme is on the page too.
-    given += [p.figure.live.source for p in public.pictures if p.figure.live and not p.figure.png]
-    words = words_in(" ".join([*_passages(public.pieces()), *given]))
-    return Traces({t: name for t, name in secrets.items() if f" {t} " not in words}, words)
+    charts = [p.figure.live.source for p in public.pictures if p.figure.live and not p.figure.png]
+    passages = [*_passages([public.front, *public.pieces()]), *titles, *charts, references]
+    words = words_in(" ".join(passages))
+    secrets = {trace: name for trace, name in secrets.items() if f" {trace} " not in words}
+    return Traces(secrets, words, places, tuple(_images(public.pieces())))
+
+
+def secrets_among(everyone: Iterable[Traces], released: Iterable[Traces]) -> dict[str, str]:
+    """A figure that one lab hides is no secret if any lab shows it."""
+    secrets = {trace: name for traces in everyone for trace, name in traces.secrets.items()}
+    sizes = _sizes(secrets)
+    for png in (png for traces in released for png in traces.figures if sizes):
+        secrets.pop(_picture_trace(png, sizes) or "", None)
+    return secrets
+
+
+def public_code(kits: Iterable[Kit]) -> Traces:
+    code = (cell for kit in kits for cells in kit.cells.values() for cell in cells)
+    return Traces({}, words_in(" ".join(code)), {})
 
 
 def leaks(
-    site: Mapping[str, bytes], secrets: Mapping[str, str], public: list[str], trusted: set[str]
+    site: Mapping[str, bytes],
+    secrets: Mapping[str, str],
+    public: list[str],
+    trusted: set[str],
+    ours: Container[str] = (),
+    places: Mapping[str, Place] | None = None,
 ) -> Iterator[Problem]:
-    """`trusted` holds the states of files that are public as a whole, such as given data."""
+    """`trusted` holds the states of files that are public as a whole, such as given data.
+
+    The files in `ours` were made from the students' editions, where public words meet in new runs.
+    `places` says where the author publishes a file, or else wrote a solution.
+    """
     if not secrets:
         return
-    search = _Search(secrets, public, trusted)
+    search, places = _Search(secrets, public, trusted), places or {}
     for name, data in site.items():
-        for place, trace in search.first_in(name, data):
+        for inner, trace in search.first_in(name, data, name in ours):
             lab, _, exercise = secrets[trace].partition("/")
             what = "a figure" if trace.startswith("picture ") else f"“{trace}”"
             yield Problem(
-                Place(),
-                f"_site/{place} would give away {what}, from the hidden solution of exercise "
+                places.get(name) or places.get(secrets[trace], Place()),
+                f"_site/{inner} would give away {what}, from the hidden solution of exercise "
                 f"`{exercise}` in `{lab}`. Remove the link, resource or include that publishes it. "
                 "The site was left as it was.",
             )
@@ -95,7 +127,7 @@ def _images(pieces: Iterable[Piece]) -> Iterator[bytes]:
             yield from embedded_pictures(output)
 
 
-def _passages(pieces: Iterable[Piece]) -> Iterator[str]:
+def _passages(pieces: Iterable[Piece], imports: bool = True) -> Iterator[str]:
     for piece in pieces:
         if isinstance(piece, Prose):
             yield from re.split(r"\n\s*\n|<!--|-->|\^\[|\[\^\w+\]:", _MARKUP.sub("", piece.text))
@@ -104,7 +136,8 @@ def _passages(pieces: Iterable[Piece]) -> Iterator[str]:
         elif isinstance(piece, Placed):
             yield from _passages([piece.caption])
         elif isinstance(piece, Shown):
-            yield from (piece.code, *piece.code.split("\n"))
+            code = piece.code if imports else _IMPORT.sub("", piece.code)
+            yield from (code, *code.split("\n"))
             for output in piece.outputs:
                 if isinstance(output, Table):
                     yield " ".join([output.title, *(c.text for row in output.head for c in row)])
@@ -128,6 +161,10 @@ def _traces(passage: str) -> Iterator[str]:
             yield word
 
 
+def _sizes(secrets: Iterable[str]) -> set[str]:
+    return {trace.split()[1] for trace in secrets if re.match(r"picture \d+x\d+ ", trace)}
+
+
 def _picture_trace(picture: Any, sizes: set[str] | None = None) -> str | None:
     from PIL import Image
 
@@ -144,12 +181,16 @@ class _Search:
     def __init__(self, secrets: Mapping[str, str], public: list[str], trusted: set[str]) -> None:
         self._secrets, self._public, self._trusted = secrets, public, trusted
         self._starts = {trace.partition(" ")[0] for trace in secrets}
-        self._sizes = {trace.split()[1] for trace in secrets if trace.startswith("picture ")}
+        self._sizes = _sizes(secrets)
+        self._vocabulary = {word for words in public for word in words.split()}
 
-    def first_in(self, name: str, data: bytes) -> Iterator[tuple[str, str]]:
+    def first_in(self, name: str, data: bytes, is_ours: bool) -> Iterator[tuple[str, str]]:
         for place, trace in self._candidates(name, data, 0):
             secret = trace in self._secrets
-            if trace and secret and not any(f" {trace} " in words for words in self._public):
+            if not (trace and secret) or any(f" {trace} " in words for words in self._public):
+                continue
+            # Our own pages number their parts, and set one passage beside the next.
+            if not (is_ours and all(w in self._vocabulary or w.isdigit() for w in trace.split())):
                 yield place, trace
                 return
 
@@ -171,7 +212,9 @@ class _Search:
                 content = base64.b64decode(embedded + "==")
                 yield from self._candidates(name, content, depth + 1)
             text = re.sub(
-                r' d="[^"]*"| viewBox="[^"]*"| style="[^"]*"', "", _EMBEDDED.sub("", text)
+                r' d="[^"]*"| viewBox="[^"]*"| (?:style|data-tolerance)="[^"]*"',
+                "",
+                _EMBEDDED.sub("", text),
             )
             for view in dict.fromkeys([text, re.sub(r"</?[A-Za-z][^>]*>", " ", text)]):
                 yield from ((name, trace) for trace in self._in_text(html.unescape(view)))

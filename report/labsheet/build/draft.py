@@ -1,23 +1,46 @@
 """A page's two editions, ready for Quarto."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from labsheet.course.layout import TEMPLATES
+from labsheet.course.layout import WORK
 from labsheet.course.release import Release
 from labsheet.course.settings import Course
 from labsheet.course.sources import Sources, read_lab, read_page
 from labsheet.errors import Problem, stop_on, suggest
+from labsheet.formats.kit import Kit
 from labsheet.formats.sheet import Sheet
 from labsheet.lab.results import Results
 from labsheet.lab.runner import Lab, Run
 from labsheet.lab.values import Record
+from labsheet.progress import Progress
 from labsheet.quarto.renderer import Rendered
-from labsheet.system.cache import Cache
-from labsheet.system.fingerprints import path_state, tree_state
+from labsheet.system.cache import Cache, write_whole
+from labsheet.system.fingerprints import path_state
 from labsheet.worksheet.edition import released
 from labsheet.worksheet.model import Worksheet
 from labsheet.worksheet.template import Template
 from labsheet.worksheet.typed.watch import remembered, stale_numbers, watch_file
+
+from .packing import Packing, pack
+from .repeating import Repeat
+from .reruns import Reruns
+from .secrecy import guarded
+
+MADE = f"{WORK}/made"
+
+
+@dataclass(frozen=True)
+class Care:
+    """How much is to be proved of a draft, by running its code again."""
+
+    cache: Cache | None = None
+    progress: Progress = Progress(quiet=True)  # noqa: RUF009
+    page_only: bool = False  # An open lab's page has nothing to keep back.
+    varied: bool = False  # A student's version, whose numbers are not the snapshot's.
+    pack: bool = False
+    rehearse: bool = False
+    repeat: bool = False  # With figures, for a snapshot.
 
 
 @dataclass(frozen=True)
@@ -30,20 +53,36 @@ class Draft:
     public: Worksheet
     notes: list[Problem]
     inputs: dict[str, str]
+    repeat: Repeat
+    packing: Packing | None = None
+    warnings: tuple[Problem, ...] = ()  # That come of the second run.
 
-    def sheet(
-        self, edition: Worksheet, rendered: Rendered, cache: Cache, student: str = ""
-    ) -> Sheet:
+    def sheet(self, solutions: bool, rendered: Rendered, cache: Cache, student: str = "") -> Sheet:
+        """With every solution, or as it is released."""
+        kit = Kit()
+        if self.packing:
+            kit = self.packing.solved if solutions else self.packing.starter
+        edition, made = (
+            self.whole if solutions else self.public,
+            made_folder(self.course.root, self.run),
+        )
         return Sheet(
-            self.course, edition, self.release, rendered.html, self.run.results, cache, student
+            self.course,
+            edition,
+            self.release,
+            rendered.html,
+            self.run.results,
+            kit,
+            made,
+            cache,
+            student,
         )
 
 
-def sources_of(course: Course, page: str) -> Sources:
-    return read_lab(course, page) if page in course.settings.labs else read_page(course, page)
-
-
 def lab_of(course: Course, name: str) -> Lab:
+    """A page that is not a lab is one with no steps."""
+    if name not in course.settings.labs:
+        return Lab(course.root, read_page(course, name), 0)
     limit = course.settings.labs[name].time_limit or course.settings.time_limit
     return Lab(course.root, read_lab(course, name), limit)
 
@@ -52,28 +91,75 @@ def run_without_lab(course: Course, page: str) -> Run:
     """A page that is not a lab can print the course's settings."""
     names = ("title", "code", "lecturer")
     facts = Record((name, getattr(course.settings, name)) for name in names)
-    return Run(Results(page, Record([("course", facts)]), ()), b"", {}, {})
+    return Run(Results(page, Record([("course", facts)])).to_json().encode())
+
+
+def made_folder(root: Path, run: Run) -> Path:
+    """Holds the files that the run wrote, for a page that shows or links to one."""
+    folder = root / MADE / run.key
+    for name, data in run.made.items():
+        if not (folder / name).exists():
+            write_whole(folder / name, data)
+    return folder
 
 
 def template_of(course: Course, sources: Sources) -> Template:
-    if (page := sources.name) in course.settings.labs:
-        heading = {"title": course.title_of(page), "subtitle": course.settings.labs[page].summary}
-    else:
-        heading = {"title": course.title_of(page)}
+    heading = {"title": course.title_of(page := sources.name)}
+    if page in course.settings.labs:
+        heading["subtitle"] = course.settings.labs[page].summary
     return Template(course.root, sources, heading, course.language)
 
 
-def write_draft(course: Course, page: str, run: Run, release: Release) -> Draft:
-    # Taken first: a file saved during the build must count as changed at the next one.
-    states = {f"{TEMPLATES}/{n}": state for n, state in tree_state(course.root / TEMPLATES).items()}
-    sources = sources_of(course, page)
-    states = {name: path_state(course.root / name) for name in sources.files} | states
-    states[watch_file(page)] = path_state(course.root / watch_file(page))
-    template = template_of(course, sources)
+def write_draft(
+    course: Course,
+    lab: Lab,
+    run: Run,
+    release: Release,
+    care: Care,
+    template: Template | None = None,
+) -> Draft:
+    template = template or template_of(course, lab.sources)
     filled = template.fill(run.results)
     stop_on(() if release.all_open else template.open_answers(titled=True))
-    whole = filled.worksheet
-    names = [exercise.name for exercise in whole.exercises]
+    _check_early(course, filled.worksheet)
+    if not care.varied:
+        watched = remembered(course.root, lab.name)
+        stop_on(stale_numbers(filled.worksheet, run.results, watched))
+    reruns = Reruns(replace(lab, over=run.supplied), run, care.cache, care.progress)
+    repeat = Repeat(reruns, draw=care.repeat)
+    is_bare = care.page_only and release.all_open
+    whole = filled.worksheet if is_bare else guarded(filled, template, reruns, repeat)
+    public = released(whole, release)
+    packing, warnings = None, []
+    if care.pack and lab.sources.steps:
+        packing = pack(
+            course, filled.flow, whole, public, reruns, repeat if care.rehearse else None
+        )
+    if (care.rehearse or care.repeat) and lab.sources.steps:
+        repeat.stop_if_relied_on(filled, template)
+        warnings = list(repeat.warning(filled))
+    notes = [*lab.sources.notes, *filled.notes]
+    inputs = {
+        name: path_state(course.root / name)
+        for name in (*lab.sources.files, *template.files, watch_file(lab.name))
+    }
+    return Draft(
+        course,
+        lab.name,
+        run,
+        release,
+        whole,
+        public,
+        notes,
+        inputs,
+        repeat,
+        packing,
+        tuple(warnings),
+    )
+
+
+def _check_early(course: Course, whole: Worksheet) -> None:
+    page, names = whole.name, [exercise.name for exercise in whole.exercises]
     section = "labs" if page in course.settings.labs else "pages"
     stop_on(
         course.problem(
@@ -82,8 +168,3 @@ def write_draft(course: Course, page: str, run: Run, release: Release) -> Draft:
         for name in course.sheets[page].open
         if name not in names
     )
-    used = [*sources.files, *template.files, watch_file(page)]
-    inputs = {name: states.get(name) or path_state(course.root / name) for name in used}
-    stop_on(stale_numbers(whole, run.results, remembered(course.root, page)))
-    public = released(whole, release)
-    return Draft(course, page, run, release, whole, public, [*sources.notes, *filled.notes], inputs)

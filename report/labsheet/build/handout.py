@@ -1,18 +1,21 @@
 """Everything that one format makes of one page, and the work of making it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from labsheet.formats.sheet import Made, Outline, Sheet
 from labsheet.formats.table import FORMATS, WEB, Format
 from labsheet.progress import Progress
+from labsheet.quarto import markup
 from labsheet.quarto.renderer import Rendered
 from labsheet.system import workers
 from labsheet.system.cache import Cache, Files
 from labsheet.worksheet.model import Worksheet
 
-from .audit import Traces, traces_of
-from .draft import Draft
+from .audit import Traces, public_code, traces_of
+from .draft import MADE, Draft
+
+MADE_FILES = "made"  # In the instructor's folder: the files that each lab wrote.
 
 Order = tuple[str, Format]  # A page's name, and a format to make of it.
 
@@ -26,6 +29,7 @@ class Handout:
     notes: tuple[str, ...]
     outline: Outline | None
     traces: Traces | None
+    packs: dict[str, str]  # What its pack holds, by the pack's name.
 
 
 def make_handouts(
@@ -40,7 +44,7 @@ def make_handouts(
     def work(job: tuple[str, Format, bool]) -> Made:
         page, format_, solutions = job
         edition = drafts[page].whole if solutions else drafts[page].public
-        sheet = drafts[page].sheet(edition, rendered[edition], cache)
+        sheet = drafts[page].sheet(solutions, rendered[edition], cache)
         with progress.doing(f"{format_.doing} {format_.products(solutions)[-1].of(page)}"):
             return workers.run(_make, format_, sheet, solutions)
 
@@ -83,12 +87,28 @@ def _handout(
     if whole:
         site |= instructor if draft.release.all_open else {}
         inputs |= rendered[draft.whole].inputs | whole.inputs
+    inputs = {name: state for name, state in inputs.items() if not name.startswith(MADE)}
     notes = tuple(map(str, (whole or public).notes))
+    handout = Handout(site, instructor, inputs, public.given, notes, None, None, {})
+    if format_.needs_code and draft.packing:
+        kits = [draft.packing.starter, *[draft.packing.solved] * draft.release.all_open]
+        return replace(
+            handout,
+            inputs=inputs | draft.packing.inputs,
+            notes=notes + tuple(map(str, draft.warnings)),
+            traces=public_code(kits),
+            packs={format_.for_students[-1].of(draft.page): draft.packing.holds},
+        )
     if format_ is not WEB:
-        return Handout(site, instructor, inputs, public.given, notes, None, None)
+        return handout
     # Every build makes the page, so what belongs to no one format goes with it.
-    site |= rendered[draft.public].libraries
-    instructor |= {f"{draft.page}.results.json": draft.run.stored} if draft.run.stored else {}
-    traces = traces_of(draft.run.results, draft.whole, draft.public)
-    notes += tuple(map(str, draft.notes))
-    return Handout(site, instructor, inputs, public.given, notes, public.outline, traces)
+    own = {f"{MADE_FILES}/{draft.page}/{name}": data for name, data in draft.run.made.items()}
+    own |= {f"{draft.page}.results.json": draft.run.stored} if draft.run.results.steps else {}
+    return replace(
+        handout,
+        site=site | rendered[draft.public].libraries,
+        instructor=instructor | own,
+        notes=notes + tuple(map(str, draft.notes)),
+        outline=public.outline,
+        traces=traces_of(draft.whole, draft.public, markup.references(rendered[draft.public].html)),
+    )

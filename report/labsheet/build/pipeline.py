@@ -1,13 +1,16 @@
 """A build: data → lab → results → worksheet → Quarto → site, PDF, notebook → audit → swap."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import shutil
+import time
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-from labsheet.course.layout import INSTRUCTOR, SETTINGS
+from labsheet.course.layout import INSTRUCTOR, SETTINGS, SITE
 from labsheet.course.release import Release, schedule, unzoned
 from labsheet.course.settings import Course, load_course
+from labsheet.errors import CourseError
 from labsheet.formats.styles import own_files
 from labsheet.formats.table import FORMATS, WEB, Format
 from labsheet.lab.runner import Lab, Run
@@ -16,10 +19,13 @@ from labsheet.quarto.project import Project
 from labsheet.quarto.renderer import Renderer
 from labsheet.system import programs, workers
 from labsheet.system.cache import write_whole
+from labsheet.system.dependence import saved_since
 from labsheet.system.fingerprints import bytes_state, path_state
 
+from . import report
 from .assembly import Output, assemble, resource_patterns
-from .draft import Draft, lab_of, run_without_lab, write_draft
+from .chain import run_labs
+from .draft import MADE, Care, Draft, lab_of, run_without_lab, write_draft
 from .handout import Handout, Order, make_handouts
 from .request import Request
 from .stamp import circumstances, stamp_text
@@ -30,8 +36,9 @@ from .swap import cache_of, locked, swap_in
 class Builder:
     """Makes a course's output in memory. It keeps Quarto warm, so close it after use."""
 
-    def __init__(self, root: Path, progress: Progress) -> None:
-        self.root, self.progress = root, progress
+    def __init__(self, root: Path, progress: Progress, afresh: bool = False) -> None:
+        """If `afresh`, no lab's results are taken from the cache."""
+        self.root, self.progress, self._afresh = root, progress, afresh
         self.cache = cache_of(root)
         self.renderer = Renderer(self.cache, progress)
 
@@ -39,95 +46,120 @@ class Builder:
         self.renderer.close()
 
     def make(self, course: Course, request: Request, on_demand: bool = False) -> Output:
+        started, project = time.time_ns(), Project.of(course)
         plan = schedule(course, request.solutions, datetime.now(UTC))
-        project, releases = Project.of(course), plan.releases
-        labs = course.select(request.labs)
-        formats = [f for f in FORMATS if f is WEB or request.to in (None, f.name)]
-        runs = self.runs(
-            course, [p for p in releases if p in labs or p not in course.settings.labs], formats
-        )
-        runs |= {
-            n: run
-            for n in course.settings.labs
-            if n not in runs and (run := lab_of(course, n).cached(self.cache))
-        }
+        wanted = _orders(course, request, keep_site=not on_demand)
+        labs, runs = self.runs(course, {page for page, _ in wanted}, {f for _, f in wanted})
 
         def make(orders: list[Order]) -> dict[Order, Handout]:
-            pages = dict.fromkeys(page for page, _ in orders)
-            self.renderer.warm(len(pages) - 1 or 1)
-            drafts = self.drafts(course, {page: runs[page] for page in pages}, releases)
+            cares = {page: self.care([f for p, f in orders if p == page]) for page, _ in orders}
+            self.renderer.warm(len(cares) - 1 or 1)
+            drafts = self.drafts(course, labs, runs, plan.releases, cares)
             private = [drafts[page].whole for page, format_ in orders if format_.with_solutions]
             rendered = self.renderer.render(project, [d.public for d in drafts.values()], private)
             return make_handouts(orders, drafts, rendered, self.cache, self.progress)
 
-        possible = [(p, f) for p in releases if p in runs for f in formats_of(course, runs[p])]
-        wanted = [
-            (p, f)
-            for p, f in possible
-            if f in formats and (p in labs or p not in course.settings.labs)
-        ]
-        handouts = Store(self.cache, course, project, runs, releases).handouts(
-            wanted, possible, make
-        )
-        read = {p: [n for s in run.results.steps for n in s.reads] for p, run in runs.items()}
-        output = assemble(course, handouts, plan, possible, read, on_demand)
-        output.inputs.update(project.inputs)
-        for run in runs.values():
-            output.inputs.update(run.files)
-        return output
+        possible = [(page, f) for page in runs for f in _formats_of(course, labs[page])]
+        store = Store(self.cache, course, project, runs, plan.releases, started)
+        handouts = store.handouts([o for o in possible if o in wanted], possible, make)
+        return assemble(course, project, handouts, plan, possible, runs, on_demand)
 
     def runs(
-        self, course: Course, pages: Sequence[str], formats: Iterable[Format]
-    ) -> dict[str, Run]:
-        """The results of each page: from the cache, or else from running its lab."""
-        names = [page for page in pages if page in course.settings.labs]
-        labs = dict(zip(names, workers.each(lambda name: lab_of(course, name), names), strict=True))
-        runs = {
-            p: labs[p].cached(self.cache) if p in labs else run_without_lab(course, p)
-            for p in pages
-        }
-        # The longest first, as the best guess at the longest run.
-        waiting = sorted((labs[p] for p in pages if not runs[p]), key=lambda lab: -len(repr(lab)))
-        start_workers(waiting, formats)
-        self.renderer.warm(len(waiting))
-        programs.assets()
+        self, course: Course, needed: Collection[str], formats: Iterable[Format]
+    ) -> tuple[dict[str, Lab], dict[str, Run]]:
+        """The sheets, and the runs of those `needed` or at hand, in the site's order."""
+
+        def read(name: str) -> Lab | None:
+            try:
+                return lab_of(course, name)
+            except CourseError:
+                if name in needed:
+                    raise
+                return None
 
         def run(lab: Lab) -> Run:
             with self.progress.doing(f"Running {lab.name}"):
                 return lab.run(self.cache)
 
-        ran = dict(zip((lab.name for lab in waiting), workers.each(run, waiting), strict=True))
-        return {page: runs[page] or ran[page] for page in pages}
+        sheets = {lab.name: lab for lab in workers.each(read, list(course.sheets)) if lab}
+        labs = {name: lab for name, lab in sheets.items() if lab.sources.steps}
+        seen: dict[str, str] = {}
+        usable = (name for name in labs if not (self._afresh and name in needed))
+        kept = {name: found for name in usable if (found := labs[name].cached(self.cache, seen))}
+        due = [lab for name, lab in labs.items() if name in needed and name not in kept]
+        start_workers(due or labs.values(), formats)
+        self.renderer.warm(len(due))
+        programs.assets()
+        runs = {name: run_without_lab(course, name) for name in sheets.keys() - labs.keys()}
+        runs |= run_labs(labs, kept, needed, run)
+        return sheets, {name: runs[name] for name in sheets if name in runs}
+
+    def care(self, formats: Collection[Format]) -> Care:
+        packs = any(format_.needs_code for format_ in formats)
+        page_only = all(format_ is WEB for format_ in formats)
+        return Care(
+            None if self._afresh else self.cache,
+            self.progress,
+            page_only,
+            pack=packs,
+            rehearse=packs,
+        )
 
     def drafts(
-        self, course: Course, runs: Mapping[str, Run], releases: Mapping[str, Release]
+        self,
+        course: Course,
+        labs: Mapping[str, Lab],
+        runs: Mapping[str, Run],
+        releases: Mapping[str, Release],
+        cares: Mapping[str, Care],
     ) -> dict[str, Draft]:
-        drafts = workers.each(lambda p: write_draft(course, p, runs[p], releases[p]), list(runs))
-        return {draft.page: draft for draft in drafts}
+        def draft(page: str) -> Draft:
+            return write_draft(course, labs[page], runs[page], releases[page], cares[page])
+
+        slowest_first = sorted(cares, key=lambda page: -runs[page].seconds)
+        drafts = dict(zip(slowest_first, workers.each(draft, slowest_first), strict=True))
+        return {page: drafts[page] for page in cares}
 
 
-def build(root: Path, request: Request, progress: Progress) -> tuple[Output, list[str]]:
+def build(
+    root: Path, request: Request, progress: Progress, afresh: bool = False
+) -> tuple[Output, list[str]]:
     """Build, and swap the result in. Returns the output, and the lines to report."""
-    with locked(root, progress), closing(Builder(root, progress)) as builder:
-        seen, files = circumstances(request), {SETTINGS: path_state(root / SETTINGS)}
-        course = load_course(root)
-        styles = own_files(course.settings, "screen.css", "print.css")
-        files |= {name: path_state(root / name) for name in styles}
+    with locked(root, progress), closing(Builder(root, progress, afresh)) as builder:
+        started, seen, course = time.time_ns(), circumstances(request), load_course(root)
         output = builder.make(course, request)
-        moved = swap_in(root, output.site, output.instructor)
+        news = [*swap_in(root, output.site, output.instructor), *report.packs(root, output)]
         lines = [f"warning: {note}" for note in [*output.notes, *unzoned(course)]]
-        lines += _summary(course, output)
-        files |= {f"{INSTRUCTOR}/{n}": bytes_state(data) for n, data in output.instructor.items()}
-        patterns, until = resource_patterns(course), output.schedule.next_change
-        write_whole(*stamp_text(root, seen, output.inputs | files, patterns, lines, until))
+        lines += report.summary(course, output)
+        own = [SETTINGS, *own_files(course.settings, "screen.css", "print.css")]
+        files = output.inputs | {name: path_state(root / name) for name in own}
+        if not saved_since(root, files, started):
+            files |= {
+                f"{INSTRUCTOR}/{n}": bytes_state(data) for n, data in output.instructor.items()
+            }
+            patterns, until = resource_patterns(course), output.schedule.next_change
+            write_whole(*stamp_text(root, seen, files, patterns, lines, until))
         builder.cache.prune()
-    return output, [*moved, *lines]
+        shutil.rmtree(root / MADE, ignore_errors=True)
+    return output, [*news, *lines]
 
 
-def formats_of(course: Course, run: Run) -> list[Format]:
-    if run.results.lab not in course.settings.labs:
+def _orders(course: Course, request: Request, keep_site: bool) -> set[Order]:
+    """What was asked for; and what the other labs have on the site, so that it stays there."""
+    labs = course.select(request.labs)
+    orders = {(page, WEB) for page in course.sheets if page not in course.settings.labs}
+    for lab in course.settings.labs:
+        for format_ in FORMATS:
+            on_site = keep_site and (course.root / SITE / format_.for_students[0].of(lab)).exists()
+            if (format_ is WEB or request.to in (None, format_.name)) if lab in labs else on_site:
+                orders.add((lab, format_))
+    return orders
+
+
+def _formats_of(course: Course, lab: Lab) -> list[Format]:
+    if lab.name not in course.settings.labs:
         return [WEB]
-    return [format_ for format_ in FORMATS if run.results.steps or not format_.needs_code]
+    return [format_ for format_ in FORMATS if lab.sources.steps or not format_.needs_code]
 
 
 def start_workers(labs: Iterable[Lab], formats: Iterable[Format]) -> None:
@@ -135,17 +167,3 @@ def start_workers(labs: Iterable[Lab], formats: Iterable[Format]) -> None:
     workers.start_server(
         dict.fromkeys([*(name for lab in labs for name in lab.imports()), *needed])
     )
-
-
-def _summary(course: Course, output: Output) -> list[str]:
-    releases = output.schedule.releases
-    lines = [f"{p}: {releases[p]}" for p in course.settings.pages if p in output.withholding]
-    for lab in course.settings.labs:
-        absent = [format_.called for page, format_ in output.unmade if page == lab]
-        if releases[lab].out and WEB.for_students[0].of(lab) not in output.site:
-            lines.append(f"{lab}: left out of the site until it is built")
-        else:
-            lines.append(
-                f"{lab}: {releases[lab]}" + (f" (without {' or '.join(absent)})" if absent else "")
-            )
-    return lines

@@ -8,13 +8,13 @@ from datetime import datetime
 from pathlib import Path
 
 from labsheet.course.layout import SITE, WORK
+from labsheet.system.dependence import unchanged
 from labsheet.system.fingerprints import (
     digest,
     libraries,
     path_state,
     product,
     tree_state,
-    unchanged,
 )
 
 _STAMP = f"{WORK}/stamp.json"

@@ -10,7 +10,8 @@ from labsheet.lab.runner import Run
 from labsheet.quarto.project import Project
 from labsheet.system import programs
 from labsheet.system.cache import Cache
-from labsheet.system.fingerprints import digest, libraries, path_state, product, unchanged
+from labsheet.system.dependence import saved_since, unchanged
+from labsheet.system.fingerprints import digest, libraries, path_state, product
 
 from .handout import Handout, Order
 
@@ -23,8 +24,10 @@ class Store:
         project: Project,
         runs: Mapping[str, Run],
         releases: Mapping[str, Release],
+        started: int,
     ) -> None:
-        self._cache, self._root = cache, course.root
+        self._cache, self._root, self._started = cache, course.root, started
+        self._seen: dict[str, str] = {}
         shared = shared_key(course, project)
         self._keys = {
             page: digest(shared, repr((page, releases[page], course.sheets[page])), run.key)
@@ -42,14 +45,15 @@ class Store:
         found = {order: self._find(order) for order in dict.fromkeys([*welcome, *wanted])}
         missing = [order for order in wanted if not found[order]]
         for order, handout in (make(missing) if missing else {}).items():
-            self._cache.put(self._key(order), {"handout": pickle.dumps(handout)})
+            if not saved_since(self._root, handout.inputs, self._started):
+                self._cache.put(self._key(order), {"handout": pickle.dumps(handout)})
             found[order] = handout
         return {order: handout for order, handout in found.items() if handout}
 
     def _find(self, order: Order) -> Handout | None:
         entry = self._cache.get(self._key(order)) if order[0] in self._keys else None
         handout: Handout | None = pickle.loads(entry["handout"]) if entry else None
-        return handout if handout and unchanged(self._root, handout.inputs) else None
+        return handout if handout and unchanged(self._root, handout.inputs, self._seen) else None
 
     def _key(self, order: Order) -> str:
         return digest("handout", self._keys[order[0]], order[1].name)

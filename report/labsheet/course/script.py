@@ -1,15 +1,13 @@
 """Reading a lab script: its steps, its parameters, and what each step takes from the others."""
 
 import ast
-import dis
 import io
 import re
 import sys
 import tokenize
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from types import CodeType
 
 from labsheet.errors import Place, error, suggest
 
@@ -113,39 +111,3 @@ def _replace(text: str, node: ast.expr, new: str) -> str:
         lines[first][: node.col_offset] + new.encode() + lines[last][node.end_col_offset :]
     ]
     return b"\n".join(lines).decode()
-
-
-def names_read(code: CodeType) -> set[str]:
-    """The variables that a step reads before setting them itself."""
-    read: set[str] = set()
-    stored: set[str] = set()
-    for instruction in dis.get_instructions(code):
-        if instruction.opname in ("STORE_NAME", "STORE_GLOBAL"):
-            stored.add(instruction.argval)
-        elif (
-            instruction.opname in ("LOAD_NAME", "LOAD_GLOBAL") and instruction.argval not in stored
-        ):
-            read.add(instruction.argval)
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            read |= names_read(inner) - stored
-    return read
-
-
-def names_changed(tree: ast.AST) -> Iterator[str]:
-    """Variables changed in place: `x[...] =`, `x.y =`, `x.fit(...)` and `inplace=True`."""
-    for node in ast.iter_child_nodes(tree):
-        match node:
-            case ast.FunctionDef() | ast.ClassDef():
-                continue
-            case (
-                ast.Subscript(target, _, ast.Store() | ast.Del())
-                | ast.Attribute(target, _, ast.Store() | ast.Del())
-                | ast.Expr(ast.Call(ast.Attribute(target, "fit")))
-                | ast.Expr(ast.Call(ast.Attribute(target), _, [*_, ast.keyword("inplace")]))
-            ):
-                while isinstance(target, ast.Subscript | ast.Attribute):
-                    target = target.value
-                if isinstance(target, ast.Name):
-                    yield target.id
-        yield from names_changed(node)

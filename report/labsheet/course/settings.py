@@ -84,6 +84,9 @@ class SheetSettings(_Section):
 class LabSettings(SheetSettings):
     file: Annotated[str, AfterValidator(_within_course)] = ""  # Of a lab that is one file.
     summary: str = ""
+    gives: Annotated[
+        tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)
+    ] = ()
     parameters: dict[str, JsonValue] = {}
     time_limit: Annotated[float, Field(gt=0)] | None = None
     class_set: ClassSetSettings = ClassSetSettings()

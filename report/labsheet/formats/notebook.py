@@ -1,19 +1,27 @@
 """A worksheet as a Jupyter notebook: its prose, and the code that gives its outputs."""
 
-import ast
 import html
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from labsheet.lab.results import Results, Step
+from labsheet.lab.results import text_of
 from labsheet.quarto.page import Page
 from labsheet.quarto.plain import escaped, plain_markdown
 from labsheet.system.dom import find, words_of
-from labsheet.worksheet.flow import steps_behind
-from labsheet.worksheet.model import Exercise, Hint, Piece, Placed, Shown, Solution
+from labsheet.worksheet.model import (
+    Exercise,
+    Hint,
+    Picture,
+    Piece,
+    Placed,
+    Shown,
+    Solution,
+    pictures_of,
+)
 
 from .sheet import Sheet
 
@@ -38,15 +46,14 @@ def notebook(sheet: Sheet, page: Page, solutions: bool) -> bytes:
 
 
 def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str]]:
-    worksheet, say = sheet.worksheet, sheet.language.say
+    say = sheet.language.say
     for heading in find(page.main, ".ls-title h1, .ls-title p"):
         yield _MORE, ("# " if heading.tag == "h1" else "") + escaped(words_of(heading))
     if sheet.opening:
         yield _MORE, escaped(sheet.opening)
     if sheet.student:
         yield _MORE, escaped(say("version-for", student=sheet.student))
-    shown = [p.step for p in worksheet.pieces(solutions) if isinstance(p, Shown | Placed)]
-    waiting = given_steps(sheet.results, shown)
+    waiting = dict(sheet.kit.cells)
     begun: list[Piece] = []
     for part in plain_markdown(page, sheet.course.root, sheet.site_url, solutions):
         match part:
@@ -55,9 +62,9 @@ def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str
             case Shown(gap=True) if solutions:
                 pass
             case Shown() | Placed():
-                for step in waiting.pop(part.step, []):
-                    own = step.name == part.step and isinstance(part, Shown) and part.code
-                    yield _CODE, own or step.source
+                yield from ((_CODE, code) for code in waiting.pop(part.step, ()))
+                if part.step not in sheet.kit.coded and (solutions or not part.behind):
+                    yield from ((_MORE, text) for text in _as_shown(sheet, part))
             case Exercise() | Hint() | Solution() if begun and begun[-1] is part:
                 yield from _closing(begun.pop(), solutions, say("write-answer"))
             case Exercise():
@@ -87,20 +94,14 @@ def _closing(piece: Piece, solutions: bool, prompt: str) -> Iterator[tuple[str, 
         yield _NEW, ""
 
 
-def given_steps(results: Results, shown: list[str]) -> dict[str, list[Step]]:
-    """For each shown step, in order: the unshown ones that must run first, and then itself."""
-    done = set(shown)
-    always = {"setup", *(s.name for s in results.steps if s.name == "line 1" and _has_code(s))}
-    plan = {}
-    for name in dict.fromkeys(shown):
-        wanted = {step.name for step in steps_behind(results, name, done)}
-        wanted |= always - done
-        plan[name] = [*(step for step in results.steps if step.name in wanted), results.named[name]]
-        done |= wanted
-    return plan
-
-
-def _has_code(step: Step) -> bool:
-    """More than the docstring and comments that open a script."""
-    module = ast.parse(step.source)
-    return len(module.body) > (ast.get_docstring(module) is not None)
+def _as_shown(sheet: Sheet, piece: Shown | Placed) -> Iterator[str]:
+    """What the page shows of a step whose code students do not get."""
+    for output in piece.outputs if isinstance(piece, Shown) else pictures_of(piece):
+        if isinstance(output, Picture) and output.figure.png:
+            yield f"![{escaped(output.alt)}]({sheet.address(output)})"
+        elif isinstance(output, Picture):
+            yield escaped(output.alt)
+        else:
+            text = text_of(output)
+            fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
+            yield f"{fence}\n{text}\n{fence}"

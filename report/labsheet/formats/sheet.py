@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from urllib.parse import unquote
 
 from labsheet.course.language import Language
@@ -18,6 +19,7 @@ from labsheet.system.dom import Element, find
 from labsheet.worksheet.model import Check, Picture, Placed, Shown, Solution, Worksheet, pictures_of
 
 from .blocks import check_block, figure_block, step_block
+from .kit import Kit
 from .outputs import RICH
 
 
@@ -30,6 +32,8 @@ class Sheet:
     release: Release
     html: str
     results: Results
+    kit: Kit
+    made: Path  # Holds the files that the lab wrote.
     cache: Cache
     student: str = ""  # Whose version it is, in a class set.
 
@@ -46,6 +50,10 @@ class Sheet:
     @property
     def site_url(self) -> str:
         return str((self.course.quarto.get("website") or {}).get("site-url", ""))
+
+    def find(self, name: str) -> Path | None:
+        """A file that the page names: as the lab wrote it, or as the course has it."""
+        return find_file(self.made, name) or find_file(self.course.root, name)
 
     def address(self, picture: Picture) -> str:
         return f"{self.worksheet.name}_files/{picture.name}.png"
@@ -103,7 +111,7 @@ class Sheet:
         """The author's image files on the page: each one's address, and its name in the course."""
         root = self.course.root
         addresses = (unquote(image.get("src", "")) for image in find(page.main, "img"))
-        paths = {address: find_file(root, address) for address in addresses}
+        paths = {address: self.find(address) for address in addresses}
         return {address: p.relative_to(root).as_posix() for address, p in paths.items() if p}
 
 

@@ -4,7 +4,6 @@ import json
 import re
 from urllib.parse import unquote, urlsplit
 
-from labsheet.course.layout import find_file
 from labsheet.errors import Problem
 from labsheet.quarto import frame, menus
 from labsheet.quarto.page import Page
@@ -56,7 +55,7 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
     anchors = [element.get("id") for element in find(page.root, "[id]")]
     links, root = _links(sheet, page), sheet.course.root
     named = dict.fromkeys(address.partition("#")[0] for address in links)
-    linked, inputs = read_named(root, {n: path for n in named if (path := find_file(root, n))})
+    linked, inputs = read_named(root, {n: path for n in named if (path := sheet.find(n))})
     text = f"<!DOCTYPE html>\n{html}\n".encode()
     beside = linked | sheet.figures() | live
     return Made((text,), beside, inputs, outline=Outline(passages, anchors, links))

@@ -3,7 +3,7 @@
 import json
 import re
 from base64 import b64decode, b64encode
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, get_args
 from urllib.parse import unquote
@@ -149,16 +149,39 @@ def embedded_pictures(output: object) -> list[bytes]:
     return [b64decode(unquote(data) + "==") for data in found]
 
 
+# What libraries keep for themselves, named as no variable can be.
+GLOBAL_NUMPY, GLOBAL_PYTHON = "(numpy.random)", "(random)"
+STYLE, SETTINGS = "(style)", "(settings)"  # Of figures and warnings; of text and of paths.
+
+
+@dataclass(frozen=True)
+class Act:
+    """What one top-level statement did. Its lines count from 1 within its step."""
+
+    first: int
+    last: int
+    uses: tuple[str, ...] = ()
+    binds: tuple[str, ...] = ()
+    changes: tuple[str, ...] = ()  # In place.
+    draws: tuple[str, ...] = ()  # The random generators that it moved on.
+    reads: tuple[str, ...] = ()  # Files and modules, within the course.
+    writes: tuple[str, ...] = ()
+    far: tuple[str, ...] = ()  # Files that it read by a path into the author's own machine.
+    looks: bool = False  # It listed a folder, or started a program.
+
+
 @dataclass(frozen=True)
 class Step:
     name: str
     place: Place
     source: str
     outputs: tuple[Output, ...]
-    defines: tuple[str, ...]  # Variables that it set or changed.
-    rebinds: tuple[str, ...]  # Those among them that stood for something else before.
-    needs: tuple[tuple[str, str], ...]  # (variable, the earlier step that it comes from)
-    reads: tuple[str, ...]  # Files and modules, within the course.
+    acts: tuple[Act, ...] = ()
+    values: Record = field(default_factory=Record)  # Those that start here, as `Keeper` says.
+
+    @property
+    def reads(self) -> list[str]:
+        return [name for act in self.acts for name in act.reads]
 
     @property
     def figures(self) -> tuple[Figure, ...]:
@@ -168,18 +191,15 @@ class Step:
 @dataclass(frozen=True)
 class Results:
     lab: str
-    values: Record
-    steps: tuple[Step, ...]
+    values: Record = field(default_factory=Record)  # As the lab leaves them.
+    steps: tuple[Step, ...] = ()
 
     @cached_property
     def named(self) -> dict[str, Step]:
         return {step.name: step for step in self.steps}
 
     def to_json(self) -> str:
-        steps = [
-            {**vars(step), "outputs": list(map(_output_to_json, step.outputs))}
-            for step in self.steps
-        ]
+        steps = [_step_to_json(step, self.values) for step in self.steps]
         tree = {"format": FORMAT, "lab": self.lab, "values": to_json(self.values), "steps": steps}
         return json.dumps(tree, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
@@ -190,22 +210,46 @@ class Results:
             raise ValueError(f"Results of format {tree['format']} need a newer labsheet.")
         if tree["format"] == 1:
             _migrate(tree)
-        return cls(
-            tree["lab"], from_json(tree["values"]), tuple(map(_step_from_json, tree["steps"]))
-        )
+        values = from_json(tree["values"])
+        return cls(tree["lab"], values, tuple(_step_from_json(s, values) for s in tree["steps"]))
 
 
 def _migrate(tree: dict[str, Any]) -> None:
-    """In format 1 a step had only a line, in the lab's script. Outputs have only gained fields."""
+    """In format 1 a step had only a line, in the lab's script, and was traced as a whole."""
+    last = {name: step["name"] for step in tree["steps"] for name in step["defines"]}
     for step in tree["steps"]:
         step["place"] = [script_file(tree["lab"]), step.pop("line")]
+        uses, binds = [name for name, _ in step["needs"]], step["defines"]
+        lines = {"first": 1, "last": step["source"].count("\n") + 1}
+        step["acts"] = [{**lines, "uses": uses, "binds": binds, "reads": step["reads"]}]
+        step["sets"] = [n for n in binds if last[n] == step["name"] and n in tree["values"]]
+        step["earlier"] = {}
 
 
-def _step_from_json(tree: dict[str, Any]) -> Step:
-    fields = {key: _tuples(value) for key, value in tree.items()}
-    fields["place"] = Place(*tree["place"])
-    fields["outputs"] = tuple(map(_output_from_json, tree["outputs"]))
-    return Step(**fields)
+def _step_to_json(step: Step, last: Record) -> dict[str, Any]:
+    """A value that lasts to the end stands once, among the lab's."""
+    earlier = [(n, v) for n, v in step.values.items() if n not in last or last[n] is not v]
+    return {
+        "name": step.name,
+        "place": step.place,
+        "source": step.source,
+        "outputs": list(map(_output_to_json, step.outputs)),
+        "acts": [{key: part for key, part in vars(act).items() if part} for act in step.acts],
+        "sets": list(step.values),
+        "earlier": to_json(Record(earlier)),
+    }
+
+
+def _step_from_json(tree: dict[str, Any], last: Record) -> Step:
+    earlier = from_json(tree["earlier"])
+    return Step(
+        tree["name"],
+        Place(*tree["place"]),
+        tree["source"],
+        tuple(map(_output_from_json, tree["outputs"])),
+        tuple(Act(**{key: _tuples(part) for key, part in act.items()}) for act in tree["acts"]),
+        Record((name, earlier[name] if name in earlier else last[name]) for name in tree["sets"]),
+    )
 
 
 _KINDS = {kind.__name__.lower(): kind for kind in get_args(Output)}

@@ -1,19 +1,27 @@
 """A lab's results: from the cache while nothing they depend on has changed, else from a run."""
 
-import json
+import os
+import pickle
 import re
-from dataclasses import dataclass
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from labsheet.course.layout import SETTINGS
 from labsheet.course.sources import Sources
 from labsheet.errors import Place, error
-from labsheet.system import workers
-from labsheet.system.cache import Cache
-from labsheet.system.fingerprints import digest, libraries, toolkit, unchanged
+from labsheet.system import dependence, workers
+from labsheet.system.cache import Cache, Files
+from labsheet.system.fingerprints import bytes_state, digest, product
+from labsheet.system.inventory import inventory, signature
 
 from .results import Results
+from .task import Outcome, Task
+from .view import View, view_of
+
+MOST_KEPT = 100_000_000  # Bytes, of one file that a lab writes.
 
 # Libraries that are slow to import and safe to fork, for the workers' server to import once.
 _SHARED = ("statsmodels", "sklearn", "scipy", "seaborn")
@@ -21,23 +29,40 @@ _SHARED = ("statsmodels", "sklearn", "scipy", "seaborn")
 
 @dataclass(frozen=True)
 class Run:
-    results: Results
     stored: bytes  # The results as JSON.
-    files: dict[str, str]  # The state of each path that the lab used.
-    libraries: dict[str, str]
+    inputs: dict[str, str] = field(default_factory=dict)  # See `system.dependence`.
+    supplied: Files = field(default_factory=dict)  # What it used of the files laid over the course.
+    made: Files = field(default_factory=dict)
+    restores: dict[tuple[int, str], tuple[str, str]] = field(default_factory=dict)
+    modules: dict[str, str] = field(default_factory=dict)
+    entropy: int = 0
+    seconds: float = 0
 
-    @property
+    @cached_property
+    def results(self) -> Results:
+        return Results.from_json(self.stored)
+
+    @cached_property
     def key(self) -> str:
-        return digest(self.stored, json.dumps(self.files, sort_keys=True))
+        """The same for runs that read and gave the same."""
+        read = sorted(pair for pair in self.inputs.items() if not pair[0].startswith("?"))
+        files = [part for pair in (*self.supplied.items(), *self.made.items()) for part in pair]
+        return digest(self.stored, repr(read), *files)
+
+    def share_of(self, over: Mapping[str, bytes]) -> Files:
+        """Those of the files that it opened, looked for, or would have seen in a listing."""
+        touched = {*self.inputs, *self.supplied}
+        return {n: data for n, data in over.items() if {n, n.rpartition("/")[0] or "."} & touched}
 
 
 @dataclass(frozen=True)
 class Lab:
-    """A lab's steps, ready to run in the course at `root`."""
+    """A lab's steps, ready to run in a view of the course at `root`, with `over` laid over it."""
 
     root: Path
     sources: Sources
     time_limit: float
+    over: Files = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -52,17 +77,50 @@ class Lab:
         formulas = ["formulaic"] if "labstats" in text else []
         return ["labsheet.lab.execute", *plots, *formulas, *shared]
 
-    def cached(self, cache: Cache) -> Run | None:
-        if entry := cache.get(self._key()):
-            used = json.loads(entry["used"])
-            same_libraries = used["libraries"].items() <= libraries().items()
-            if same_libraries and unchanged(self.root, used["files"]):
-                return self._run(entry["results"], used)
-        return None
+    def task(self, draw: bool = True) -> Task:
+        sources = self.sources
+        drawn = frozenset(step.name for step in sources.steps if draw)
+        return Task(self.name, sources.files[0], sources.folder, sources.steps, drawn)
+
+    def cached(self, cache: Cache, seen: dict[str, str] | None = None) -> Run | None:
+        """The last run, if the course is as it was. What was laid over it may not be."""
+        entry = cache.get(self._key())
+        run: Run | None = pickle.loads(entry["run"]) if entry else None
+        return run if run and dependence.unchanged(self.root, run.inputs, seen) else None
 
     def run(self, cache: Cache | None = None) -> Run:
+        found, task, started = inventory(self.root), self.task(), time.monotonic()
+        with view_of(self.root, found, self.over) as view:
+            outcome = self._perform(task, view)
+            made = _made(view, outcome.written)
+        names = sorted(outcome.depends - self.over.keys())
+        inputs = {name: self._state(name, found) for name in names}
+        inputs[dependence.LIBRARIES] = digest(outcome.libraries)
+        supplied = Run(b"", dict.fromkeys(outcome.depends, "")).share_of(self.over)
+        seconds = time.monotonic() - started
+        run = Run(
+            outcome.stored,
+            inputs,
+            supplied,
+            made,
+            outcome.restores,
+            outcome.modules,
+            task.entropy,
+            seconds,
+        )
+        if cache:
+            cache.put(self._key(), {"run": pickle.dumps(run)})
+        return run
+
+    def again(self, task: Task, alone: Files | None = None) -> Results:
+        """Another run, in a view of the course, or in a folder that holds nothing but `alone`."""
+        found, over = (inventory(self.root), self.over) if alone is None else (None, alone)
+        with view_of(self.root, found, over) as view:
+            return Results.from_json(self._perform(task, view).stored)
+
+    def _perform(self, task: Task, view: View) -> Outcome:
         try:
-            used = workers.run(_execute, self.root, self.sources, seconds=self.time_limit)
+            return workers.run(_execute, task, view, seconds=self.time_limit)
         except workers.WorkerLostError as lost:
             step, place = lost.note or ("", Place(self.sources.files[0]))
             if lost.exit_code is None:
@@ -73,19 +131,30 @@ class Lab:
             else:
                 message = f"Python stopped in step `{step}`, with exit code {lost.exit_code}."
             raise error(message, *place) from None
-        stored = used.pop("results").encode()
-        if cache:
-            cache.put(self._key(), {"results": stored, "used": json.dumps(used).encode()})
-        return self._run(stored, used)
 
-    def _run(self, stored: bytes, used: dict[str, Any]) -> Run:
-        return Run(Results.from_json(stored), stored, used["files"], used["libraries"])
+    def _state(self, name: str, found: Mapping[str, os.stat_result]) -> str:
+        """As the lab found it. A file saved during the run must count as changed."""
+        if name in (dependence.NAMES, dependence.DATA):
+            return dependence.course_state(found, name)
+        state, path = dependence.state_of(self.root, name), self.root / name
+        if name in found and not (
+            path.exists() and signature(path.stat()) == signature(found[name])
+        ):
+            return bytes_state(b"changed since")
+        return state
 
     def _key(self) -> str:
-        return digest("lab", toolkit("lab"), self.name, repr(self.sources.steps))
+        return digest("lab", product(), self.name, self.sources.folder, repr(self.sources.steps))
 
 
-def _execute(root: Path, sources: Sources) -> dict[str, Any]:
+def _made(view: View, written: frozenset[str]) -> Files:
+    paths = {name: view.folder / name for name in sorted(written)}
+    return {
+        n: p.read_bytes() for n, p in paths.items() if p.is_file() and p.stat().st_size < MOST_KEPT
+    }
+
+
+def _execute(task: Task, view: View) -> Outcome:
     from .execute import execute  # Here, so that only the worker pays for pandas.
 
-    return execute(root, sources.name, list(sources.steps), sources.folder)
+    return execute(task, view)

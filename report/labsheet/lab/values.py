@@ -112,6 +112,18 @@ class Omitted:
     outline: Outline | None = None
 
 
+def differs(old: Any, new: Any) -> bool:
+    return bool(old != new and repr(old) != repr(new))  # NaN is not equal to itself.
+
+
+def overwrites(old: Any, new: Any) -> bool:
+    """Whether a change did more than add a column or a key."""
+    if isinstance(old, Record) and isinstance(new, Record):
+        grew = isinstance(old, Frame) and len(old) != len(new)
+        return grew or any(key not in new or overwrites(old[key], new[key]) for key in old)
+    return differs(old, new)
+
+
 def to_json(value: Any) -> Any:
     """Plain JSON where that is faithful, and an object with a `$` key where it is not."""
     if isinstance(value, Fit):

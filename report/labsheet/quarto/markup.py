@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from labsheet.system.dom import Element, find, inside, make, swap
+from labsheet.system.dom import Element, find, inside, make, parse, swap
 
 # All that the formats and their style sheets need to know of Quarto's names.
 _NAMES = {
@@ -47,6 +47,12 @@ def tidy(page: Element) -> None:
     for theirs, ours in _NAMES.items():
         for element in find(page, theirs):
             element.classes.add(ours)
+
+
+def references(html: str) -> str:
+    """The words of a page's bibliography."""
+    entries = find(parse(html), ".csl-entry") if "csl-entry" in html else []
+    return " ".join(entry.text_content() for entry in entries)
 
 
 def formulas(root: Element) -> Iterator[tuple[Element, str, bool]]:

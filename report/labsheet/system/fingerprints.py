@@ -52,10 +52,6 @@ def toolkit(part: str = "") -> str:
     return digest(sys.version, str(tree_state(PACKAGE / part)))
 
 
-def unchanged(root: Path, states: dict[str, str]) -> bool:
-    return all(path_state(root / name) == state for name, state in states.items())
-
-
 @cache
 def product() -> str:
     """The same for labsheet and labstats together."""

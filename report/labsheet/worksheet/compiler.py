@@ -19,6 +19,7 @@ from labsheet.lab.values import Omitted, Record
 from . import wording
 from .lint import Passage
 from .printing import Printing
+from .scope import Variable
 from .tags import ALONE, WITH_BODY, Tags
 from .tape import Tape, unmarked
 
@@ -45,7 +46,7 @@ class Environment(jinja2.Environment):
         self.functions["say"] = language.say
         self.filters["round"] = self.functions["round"] = wording.rounded
         self.names: list[str] = []  # Of the results, to suggest for a misspelt one.
-        self.filters["_unmarked"] = unmarked
+        self.filters |= {"_unmarked": unmarked, "_result": self._result}
         self.passages: dict[str, list[Passage]] = {}  # The text between the tags of each file used.
         self.lines: dict[str, list[Line]] = {}  # And all of it.
         self.tape, self._page = Tape(), page
@@ -68,6 +69,11 @@ class Environment(jinja2.Environment):
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         return self.usable(argument, super().getitem(obj, argument))
+
+    def _result(self, value: Any, purpose: str) -> Any:
+        if not isinstance(value, Variable):
+            return value
+        return self.usable(value.name, self.tags.writer.look_up(value.name, purpose))
 
     def usable(self, name: object, value: Any) -> Any:
         if not isinstance(value, Omitted):

@@ -1,11 +1,13 @@
 """The students' edition of a worksheet: the same value, with things removed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import replace
+from itertools import zip_longest
 
 from labsheet.course.release import Release
+from labsheet.errors import Place
 
-from .model import Check, Exercise, Hint, Piece, Placed, Shown, Solution, Worksheet
+from .model import Check, Exercise, Hint, Piece, Placed, Prose, Shown, Solution, Worksheet
 
 
 def released(whole: Worksheet, release: Release) -> Worksheet:
@@ -24,9 +26,46 @@ def _kept(body: tuple[Piece, ...], release: Release, withheld: bool) -> Iterator
                 )
             case Hint() | Solution():
                 yield replace(piece, body=tuple(_kept(piece.body, release, withheld)))
-            case Shown() if not all(map(release.shows, piece.behind)):
-                yield replace(piece, outputs=())
-            case Placed() if not all(map(release.shows, piece.behind)):
-                yield replace(piece, picture=None)
+            case Shown() | Placed() if not all(map(release.shows, piece.behind)):
+                yield _emptied(piece)
             case _:
                 yield piece
+
+
+def marked(whole: Worksheet, behind: Mapping[str, tuple[str, ...]]) -> Worksheet:
+    """With the exercises whose solutions each step's output would give away."""
+    return _with_steps(whole, behind, lambda piece: replace(piece, behind=behind[piece.step]))
+
+
+def without_outputs(whole: Worksheet, steps: Container[str]) -> Worksheet:
+    return _with_steps(whole, steps, _emptied)
+
+
+def _emptied(piece: Shown | Placed) -> Piece:
+    return replace(piece, outputs=()) if isinstance(piece, Shown) else replace(piece, picture=None)
+
+
+def _with_steps(
+    whole: Worksheet, steps: Container[str], change: Callable[[Shown | Placed], Piece]
+) -> Worksheet:
+    def changed(piece: Piece) -> Piece:
+        if isinstance(piece, Exercise | Hint | Solution):
+            return replace(piece, body=tuple(map(changed, piece.body)))
+        return change(piece) if isinstance(piece, Shown | Placed) and piece.step in steps else piece
+
+    return replace(whole, body=tuple(map(changed, whole.body)))
+
+
+def first_difference(one: Worksheet, other: Worksheet) -> Place | None:
+    """Between the prose and checks of two fillings of one template."""
+    pairs = zip_longest(_said(one), _said(other))
+    return next(((first or second)[0] for first, second in pairs if first != second), None)
+
+
+def _said(worksheet: Worksheet) -> Iterator[tuple[Place, object]]:
+    for piece in (worksheet.front, *worksheet.pieces()):
+        prose = piece.caption if isinstance(piece, Placed) else piece
+        if isinstance(prose, Prose):
+            yield from ((run.place, run.text) for run in prose.runs)
+        elif isinstance(piece, Check):
+            yield piece.place, piece

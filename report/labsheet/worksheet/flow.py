@@ -1,90 +1,172 @@
-"""How values flow between steps: what counts as a solution's, and what a notebook needs."""
+"""How values flow between a lab's statements: what each needs, and what a solution reaches."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from labsheet.errors import Problem
-from labsheet.lab.results import Results, Step
+from labsheet.errors import Place, Problem
+from labsheet.lab.results import SETTINGS, STYLE, Act, Results, Step
 
-from .writer import Use, Writer
-
-
-def steps_behind(results: Results, name: str, shown: set[str]) -> list[Step]:
-    """The unshown steps that step `name` needs, directly or through one another, in order."""
-    found: set[str] = set()
-    waiting = [name]
-    while waiting:
-        for _, other in results.named[waiting.pop()].needs:
-            if other not in shown and other not in found:
-                found.add(other)
-                waiting.append(other)
-    return [step for step in results.steps if step.name in found]
+from . import gaps
 
 
-def flow_problems(results: Results, writer: Writer) -> Iterator[Problem]:
-    first: dict[str, Use] = {}
-    for use in writer.shown:
-        if bool(first.setdefault(use.name, use).solution) != bool(use.solution):
-            yield Problem(use.place, f"Step `{use.name}` is shown both in a solution and outside.")
-    yield from _out_of_order(results, first, writer.builders)
-    yield from _unplaced(writer)
-    yield from _misprinted(results, first, writer.printed)
+@dataclass(frozen=True)
+class Use:
+    """A step shown, or a result printed: where, and in which exercise's solution if in any."""
+
+    name: str
+    place: Place
+    solution: str | None
+    until: str = ""  # For a result: the last step after which it has the value that was printed.
 
 
-def _out_of_order(results: Results, first: dict[str, Use], builders: set[str]) -> Iterator[Problem]:
-    order = list(first)
-    for name, use in first.items():
-        for step in (results.named[name], *steps_behind(results, name, set(first))):
-            for variable, source in step.needs:
-                if source not in first:
-                    continue
-                needs = f"Step `{name}` needs `{variable}` from step `{source}`"
-                if first[source].solution and not use.solution and name not in builders:
-                    yield Problem(
-                        use.place,
-                        f"{needs}, the solution of exercise `{first[source].solution}`, so it "
-                        f"would fail for a student who has not solved that. Compute `{variable}` "
-                        "in given code, or move this step into a solution.",
-                    )
-                elif order.index(source) > order.index(name):
-                    yield Problem(use.place, f"{needs}, which is shown later. Show that one first.")
+class Reach(NamedTuple):
+    """A solution's hold on a value. If it is not `certain`, only a run without it can tell."""
+
+    certain: bool
+    by_gap: bool
+    name: str
+    step: str
+    exercise: str
 
 
-def _unplaced(writer: Writer) -> Iterator[Problem]:
-    for (step, index), place in writer.unplaced.items():
-        number = f", number={index + 1}" if index else ""
-        yield Problem(
-            place,
-            f"Step `{step}` draws a figure that the worksheet does not place. Add "
-            f'<% figure "{step}"{number}, alt="…" %> caption <% endfigure %>.',
-        )
+class Flow:
+    """Acts are known here by their number in the whole lab."""
+
+    def __init__(self, results: Results, shown: Sequence[Use], builders: Container[str]) -> None:
+        self.acts: list[tuple[Step, Act]] = [(s, act) for s in results.steps for act in s.acts]
+        self.numbers: defaultdict[str, list[int]] = defaultdict(list)  # Of each step's acts.
+        self.first: dict[str, Use] = {}  # Where each step is first shown.
+        self.solved: dict[int, str] = {}  # The acts that are a solution's, and whose.
+        self.reached: dict[int, Reach] = {}
+        self._shown, self._builders, self._order = shown, builders, list(results.named)
+        self._setters: defaultdict[str, list[int]] = defaultdict(list)
+        for use in shown:
+            self.first.setdefault(use.name, use)
+        hidden = {s.name: gaps.hidden_lines(s.source) for s in results.steps}
+        for number, (step, act) in enumerate(self.acts):
+            self.numbers[step.name].append(number)
+            for name in dict.fromkeys([*act.binds, *act.changes, *map(_file, act.writes)]):
+                self._setters[name].append(number)
+            exercise = self.first[step.name].solution if step.name in self.first else None
+            if hidden[step.name] and step.name in builders:  # Only its gaps are the solution.
+                exercise = (
+                    exercise if hidden[step.name] & {*range(act.first, act.last + 1)} else None
+                )
+            elif hidden[step.name] & {*range(act.first, act.last + 1)}:
+                exercise = exercise or step.name
+            if exercise:
+                self.solved[number] = exercise
+            else:
+                holds = (
+                    self._hold(name, number)
+                    for name in (*act.uses, SETTINGS, *map(_file, act.reads))
+                )
+                if found := max(filter(None, holds), default=None, key=_weight):
+                    self.reached[number] = found
+
+    def needs(
+        self, number: int, absent: Container[int], names: Iterable[str] | None = None
+    ) -> Iterator[tuple[str, int]]:
+        """The earlier acts that gave this one its variables, in a lab that lacks those `absent`."""
+        for name in (*(self.acts[number][1].uses if names is None else names), STYLE, SETTINGS):
+            for other in reversed(self._setters[name]):
+                if other < number and other not in absent:
+                    yield name, other
+                    if name in self.acts[other][1].binds:
+                        break
+
+    def reach(self, step: str) -> Reach | None:
+        found = (self.reached[n] for n in self.numbers[step] if n in self.reached)
+        return max(found, default=None, key=_weight)
+
+    def reach_of_value(self, use: Use) -> Reach | None:
+        steps = self._order[: self._order.index(use.until) + 1] if use.until else []
+        return self._hold(use.name, sum(len(self.numbers[step]) for step in steps))
+
+    def builds_on(self, step: str) -> bool:
+        """Whether this given step may need a solution, and wait for it to show its output."""
+        return step in self._builders or bool((reach := self.reach(step)) and reach.by_gap)
+
+    def exercises_before(self, step: str) -> tuple[str, ...]:
+        end = max(self.numbers[step], default=0)
+        return tuple(dict.fromkeys(name for number, name in self.solved.items() if number < end))
+
+    def problems(self, printed: Iterable[Use]) -> Iterator[Problem]:
+        for use in self._shown:
+            if bool(self.first[use.name].solution) != bool(use.solution):
+                message = f"Step `{use.name}` is shown both in a solution and outside."
+                yield Problem(use.place, message)
+        for name, use in self.first.items():
+            reach = self.reach(name)
+            if reach and reach.certain and not use.solution and not self.builds_on(name):
+                yield Problem(
+                    use.place,
+                    f"Step `{name}` needs `{reach.name}` from step `{reach.step}`, the solution of "
+                    f"exercise `{reach.exercise}`, so it would fail for a student who has not "
+                    f"solved that. {GIVEN_REMEDY}",
+                )
+            else:
+                yield from self._out_of_order(name, use)
+        for use in printed:
+            if not use.solution and (reach := self.reach_of_value(use)) and reach.certain:
+                yield given_away(use, reach)
+
+    def _hold(self, name: str, before: int) -> Reach | None:
+        """Of a solution on a variable, just before an act."""
+        setters = [number for number in self._setters.get(name, ()) if number < before]
+        found: list[Reach] = []
+        solved: list[Reach] = []
+        for number in reversed(setters):
+            step, act = self.acts[number]
+            replaces = name in act.binds or name.startswith("(file ")
+            if number in self.solved:
+                gap = step.name in self._builders and gaps.has_gap(step.source)
+                solved.append(Reach(False, gap, name, step.name, self.solved[number]))
+                continue
+            if reach := self.reached.get(number):
+                found.append(reach if replaces else reach._replace(certain=False))
+            if replaces:
+                break
+        else:  # Without the solutions there would be no such variable.
+            solved = [reach._replace(certain=not name.startswith("(")) for reach in solved]
+        return max([*solved, *found], default=None, key=_weight)
+
+    def _out_of_order(self, name: str, use: Use) -> Iterator[Problem]:
+        order = list(self.first)
+        later = set(order[order.index(name) + 1 :]) - {"setup"}  # A notebook opens with that.
+        waiting, seen = list(self.numbers[name]), set[int]()
+        while waiting:
+            for variable, other in self.needs(waiting.pop(), () if use.solution else self.solved):
+                step, act = self.acts[other]
+                if step.name not in self.first:
+                    waiting += {other} - seen
+                    seen.add(other)
+                elif variable in act.binds and step.name in later:
+                    message = f"Step `{name}` needs `{variable}` from step `{step.name}`, which is "
+                    yield Problem(use.place, f"{message}shown later. Show that one first.")
 
 
-def _misprinted(results: Results, first: dict[str, Use], printed: list[Use]) -> Iterator[Problem]:
-    solves: dict[str, str] = {}  # Step to how it comes to belong to a solution.
-    set_by: dict[str, list[Step]] = {}
-    for step in results.steps:
-        if step.name not in first:
-            for variable, other in step.needs:
-                if other in solves:
-                    how = f"uses `{variable}` from step `{other}`, which {solves[other]}"
-                    solves.setdefault(step.name, how)
-        elif exercise := first[step.name].solution:
-            solves[step.name] = f"is the solution of exercise `{exercise}`"
-        for variable in step.defines:
-            set_by.setdefault(variable, []).append(step)
+GIVEN_REMEDY = (
+    "Compute what it needs in given code, or move it into a solution. If it is meant to follow on "
+    "from the student's answer, show it with builds_on=true."
+)
 
-    for use in printed:
-        steps = set_by.get(use.name, [])
-        if again := [step for step in steps if use.name in step.rebinds]:
-            yield Problem(
-                use.place,
-                f"`{use.name}` has one value after step `{steps[0].name}` and another after step "
-                f"`{again[-1].name}`. Give each its own name in the script.",
-            )
-        elif steps and steps[-1].name in solves and not use.solution:
-            yield Problem(
-                use.place,
-                f"`{use.name}` comes from step `{steps[-1].name}`, which "
-                f"{solves[steps[-1].name]}. Print it inside a solution, "
-                f"compute it in a step that needs no solution, or write `{use.name} | reveal`.",
-            )
+
+def given_away(use: Use, reach: Reach) -> Problem:
+    how = "comes from" if reach.name == use.name else f"depends on `{reach.name}` from"
+    return Problem(
+        use.place,
+        f"`{use.name}` {how} step `{reach.step}`, which is the solution of exercise "
+        f"`{reach.exercise}`. Print it inside a solution, compute it without that step, or write "
+        f"`{use.name} | reveal`.",
+    )
+
+
+def _file(name: str) -> str:
+    return f"(file {name})"
+
+
+def _weight(reach: Reach) -> tuple[bool, bool]:
+    return reach.certain, reach.by_gap

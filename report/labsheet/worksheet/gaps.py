@@ -15,6 +15,17 @@ def has_gap(source: str) -> bool:
     return any(_EDGE.match(line) or _TRAILING.search(line) for line in source.split("\n"))
 
 
+def hidden_lines(source: str) -> set[int]:
+    """The lines that students fill in, counted from 1."""
+    hidden, inside = set(), False
+    for number, line in enumerate(source.split("\n"), 1):
+        if edge := _EDGE.match(line):
+            inside = edge[2].upper() == "BEGIN"
+        elif inside or _TRAILING.search(line):
+            hidden.add(number)
+    return hidden
+
+
 def filled(source: str) -> str:
     """The whole step, without its markers."""
     lines = (line for line in source.split("\n") if not _EDGE.match(line))

@@ -1,6 +1,7 @@
 """Rewriting a template's syntax tree, so that all it prints goes through the writer or the tape."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
+from typing import Any
 
 from jinja2 import nodes
 from jinja2.visitor import NodeTransformer
@@ -8,7 +9,7 @@ from jinja2.visitor import NodeTransformer
 from labsheet.errors import Place
 
 from .expressions import names_printed, paths_in, targets_of
-from .tags import Tags
+from .tags import Tags, construct_of
 from .tape import Tape
 
 _KEEP_PLACES = ("safe", "trim", "indent")
@@ -26,18 +27,24 @@ class Printing(NodeTransformer):
         functions: Container[str],
     ) -> None:
         self._tags, self._tape, self._place, self._functions = tags, tape, place, functions
-        self._captured = False
+        self._captured, self._purposes = False, dict(_purposes(tree))
         self._origins: dict[str, set[str]] = {}
         self._own = {macro.name for macro in tree.find_all(nodes.Macro)}
 
     def visit_Output(self, node: nodes.Output) -> nodes.Node:
         node.nodes = [
             part
-            if isinstance(part, nodes.TemplateData) or _is_tag(part)
+            if isinstance(part, nodes.TemplateData) or construct_of(part)
             else self._to("value", part)
             for part in node.nodes
         ]
         return self.generic_visit(node)
+
+    def visit_Name(self, node: nodes.Name) -> nodes.Node:
+        if node.ctx != "load":
+            return node
+        purpose = nodes.Const(self._purposes.get(id(node), "printed"))
+        return nodes.Filter(node, "_result", [purpose], [], None, None, lineno=node.lineno)
 
     def visit_TemplateData(self, node: nodes.TemplateData) -> nodes.Node:
         if not self._captured:
@@ -61,7 +68,7 @@ class Printing(NodeTransformer):
         return node
 
     def visit_Call(self, node: nodes.Call) -> nodes.Node:
-        if _is_tag(node):
+        if construct_of(node):
             for option in node.kwargs:
                 if option.key in ("alt", "title", "prompt"):
                     option.value = self._to("label", option.value)
@@ -115,5 +122,15 @@ class Printing(NodeTransformer):
         return self._tags.call_method("write", arguments, lineno=node.lineno)
 
 
-def _is_tag(node: nodes.Node) -> bool:
-    return isinstance(node, nodes.Call) and isinstance(node.node, nodes.ExtensionAttribute)
+def _purposes(tree: nodes.Template) -> Iterator[tuple[int, str]]:
+    """The names whose values do not come to be printed."""
+    for node in tree.find_all((nodes.If, nodes.CondExpr, nodes.Filter, nodes.Call)):
+        parts: list[Any] = []
+        if isinstance(node, nodes.If | nodes.CondExpr):
+            parts = [node.test]
+        elif isinstance(node, nodes.Filter):
+            parts = [node] if node.name == "reveal" else []
+        elif construct_of(node) in ("claim", "check"):
+            parts = [node]
+        for name in (n for part in parts for n in (part, *part.find_all(nodes.Name))):
+            yield id(name), "checked" if construct_of(node) == "check" else "tested"

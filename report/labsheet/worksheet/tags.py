@@ -1,7 +1,7 @@
 """The syntax of the worksheet's constructs. What they write is in `writer`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from jinja2 import nodes
@@ -51,9 +51,24 @@ class Tags(Extension):
         if tag in ALONE:
             return nodes.Output([call], lineno=line)
         body = parser.parse_statements((f"name:end{tag}",), drop_needle=True)
+        if tag == "exercise":
+            call.kwargs.append(nodes.Keyword("steps", nodes.Const(tuple(_steps_in(body)))))
         return nodes.CallBlock(call, [], [], body, lineno=line)
 
     def write(
         self, construct: str, place: tuple[str, int, int | None], *arguments: Any, **options: Any
     ) -> Any:
         return getattr(self.writer, construct)(Place(*place), *arguments, **options)
+
+
+def construct_of(node: nodes.Node) -> str:
+    """The name of the construct that this is a call of, if any."""
+    if isinstance(node, nodes.Call) and isinstance(node.node, nodes.ExtensionAttribute):
+        return str(getattr(node.args[0], "value", ""))
+    return ""
+
+
+def _steps_in(body: list[nodes.Node]) -> Iterator[str | None]:
+    for call in (call for node in body for call in node.find_all(nodes.Call)):
+        if construct_of(call) in ("step", "figure") and call.args[2:]:
+            yield call.args[2].value if isinstance(call.args[2], nodes.Const) else None

@@ -3,9 +3,10 @@
 import posixpath
 import re
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 
 from jinja2 import TemplateError
 from jinja2.runtime import Macro
@@ -16,13 +17,13 @@ from labsheet.course.onefile.document import with_includes
 from labsheet.course.sources import Sources
 from labsheet.errors import CourseError, Place, Problem, stop_on
 from labsheet.lab.results import Results
-from labsheet.lab.values import Record
 
 from .compiler import Environment
-from .flow import flow_problems
+from .flow import Flow, Use
 from .front_matter import page_language, split_front
 from .lint import Passage, foreign_syntax, open_answers, stray_tags
 from .model import Worksheet
+from .scope import Scope, Variable
 from .writer import Writer
 
 MACROS = f"{TEMPLATES}/macros.jinja"
@@ -32,6 +33,8 @@ MACROS = f"{TEMPLATES}/macros.jinja"
 class Filled:
     worksheet: Worksheet  # With every solution.
     notes: tuple[Problem, ...]
+    flow: Flow
+    printed: tuple[Use, ...]
 
 
 class Template:
@@ -41,9 +44,9 @@ class Template:
         """`heading` is the title block that the page gets unless its front matter has one."""
         self._name, self._heading, self._file = sources.name, heading, sources.template.file
         self._language = language = page_language(sources.template, language)
-        self._root = root
+        self._root, self._filling = root, Lock()
         self._environment = environment = Environment(root, sources.template, language)
-        environment.tags.writer = Writer(Results("", Record(), ()), environment.tape, language)
+        environment.tags.writer = Writer(Results(""), environment.tape, language)
         own = ["macros.jinja"] if (root / MACROS).is_file() else []
         for name in ("labsheet/macros.jinja", *own):
             try:
@@ -58,12 +61,23 @@ class Template:
         """The course's files that it used, or would have used if they were there."""
         return [MACROS, *self._environment.passages]
 
-    def fill(self, results: Results) -> Filled:
-        """Stops on all that is wrong with the worksheet."""
+    def fill(
+        self, results: Results, bare: Results | None = None, doubted: Iterable[str] = ()
+    ) -> Filled:
+        """Stops on all that is wrong with the worksheet.
+
+        Outside solutions, the names `doubted` are printed as `bare` has them.
+        """
+        with self._filling:
+            without = dict.fromkeys(doubted, Scope(bare or results, results.named))
+            return self._fill(
+                results, Writer(results, self._environment.tape, self._language, without)
+            )
+
+    def _fill(self, results: Results, writer: Writer) -> Filled:
         environment = self._environment
-        writer = environment.tags.writer = Writer(results, environment.tape, self._language)
-        environment.names = list(results.values)
-        values = {name: environment.usable(name, value) for name, value in results.values.items()}
+        environment.tags.writer, environment.names = writer, list(writer.scope.names)
+        values = {name: Variable(name) for name in writer.scope.names}
         try:
             text = self._template.render(values)
         except CourseError as fault:
@@ -71,10 +85,12 @@ class Template:
         except Exception as fault:  # A template's expressions can raise anything.
             raise CourseError(*writer.problems, self._explain(fault)) from None
         front, keys, body = split_front(environment.tape.pieces(text, Place(self._file)))
-        stop_on([*writer.problems, *flow_problems(results, writer), *self._slips()])
+        flow = Flow(results, writer.shown, writer.builders)
+        found = [*writer.problems, *flow.problems(writer.printed), *writer.unplaced_figures()]
+        stop_on([*found, *self._slips()])
         heading = tuple(pair for pair in self._heading.items() if pair[1] and pair[0] not in keys)
         worksheet = Worksheet(self._name, self._file, heading, front, body, self._language)
-        return Filled(worksheet, tuple(writer.notes))
+        return Filled(worksheet, tuple(writer.notes), flow, tuple(writer.printed))
 
     def open_answers(self, titled: bool) -> Iterator[Problem]:
         """In the page's templates, and in the markdown that Quarto includes for them."""

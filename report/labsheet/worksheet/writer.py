@@ -3,7 +3,7 @@
 import math
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +15,7 @@ from labsheet.errors import Place, Problem, error, suggest
 from labsheet.lab.results import Figure, Output, Results, Step
 
 from . import gaps
+from .flow import Use
 from .model import (
     Check,
     Exercise,
@@ -27,6 +28,7 @@ from .model import (
     Value,
     pieces_in,
 )
+from .scope import Scope, Variable
 from .selection import selected
 from .tape import Tape
 from .wording import Phrase, Wording
@@ -34,38 +36,47 @@ from .wording import Phrase, Wording
 Body = Callable[[], str]
 
 
-@dataclass(frozen=True)
-class Use:
-    """A step shown, or a result printed: where, and in which exercise's solution if in any."""
-
-    name: str
-    place: Place
-    solution: str | None
-
-
 @dataclass
 class _Question:
     """The exercise being written."""
 
     name: str
+    steps: tuple[str | None, ...]  # That it shows, as far as can be told before it is written.
     in_solution: bool = False
     printed: dict[str, str] = field(default_factory=dict)
 
 
 class Writer:
-    def __init__(self, results: Results, tape: Tape, language: Language) -> None:
+    def __init__(
+        self,
+        results: Results,
+        tape: Tape,
+        language: Language,
+        bare: Mapping[str, Scope] | None = None,
+    ) -> None:
+        """`bare` gives the names that are printed as a run without the solutions has them."""
+        self.scope, self._bare = Scope(results), bare or {}
         self._language, self._wording = language, Wording(language)
         self.shown: list[Use] = []
         self.printed: list[Use] = []
         self.problems: list[Problem] = []
         self.notes: list[Problem] = []
         self.builders: set[str] = set()  # The given steps that may build on solutions.
-        self.unplaced: dict[tuple[str, int], Place] = {}
+        self._unplaced: dict[tuple[str, int], Place] = {}
         self._results, self._tape = results, tape
         self._exercises: set[str] = set()
         self._pictures: set[str] = set()
         self._placed: set[tuple[str, int]] = set()
         self._question: _Question | None = None
+
+    def look_up(self, name: str, purpose: str) -> Any:
+        """A result as the last step shown leaves it; in a check, as its exercise does."""
+        after = [*self._above]
+        if purpose == "checked" and self._question:
+            after += self._question.steps
+        if purpose == "printed" and name in self._bare and not self._solution:
+            return self._bare[name].value(name, after)
+        return self.scope.value(name, after)
 
     def value(self, place: Place, results: tuple[str, ...], source: str, value: Any) -> Markup:
         self.label(place, results, source, value)
@@ -81,7 +92,10 @@ class Writer:
         return Markup(self._tape.placed(written, place))
 
     def label(self, place: Place, results: tuple[str, ...], source: str, value: Any) -> Any:
-        self.printed += [Use(name, place, self._solution) for name in results]
+        for name in results:
+            if name in self.scope.names:
+                until = self.scope.last_step(name, self._above)
+                self.printed.append(Use(name, place, self._solution, until))
         return value
 
     def step(
@@ -112,7 +126,7 @@ class Writer:
             )
             return (self._tape.mark(given) if code else Markup()) + self._solve(place, whole)
 
-        if builds_on or gaps.has_gap(step.source):
+        if not self._solution and (builds_on or gaps.has_gap(step.source)):
             self.builders.add(name)
         if self._solution or not gaps.has_gap(step.source):
             return whole()
@@ -141,7 +155,7 @@ class Writer:
             raise error(f"Figure `{label}` is already placed. Refer to it as @fig-{label}.", *place)
         self._pictures.add(label)
         self._placed.add((name, number - 1))
-        self.unplaced.pop((name, number - 1), None)
+        self._unplaced.pop((name, number - 1), None)
         return self._tape.mark(
             Placed(name, label, Picture(drawn[number - 1], label, alt), caption, place)
         )
@@ -155,6 +169,7 @@ class Writer:
         *,
         caller: Body,
         label: str = "",
+        steps: tuple[str | None, ...] = (),
     ) -> Markup:
         if self._question:
             raise error(f"Exercise `{self._question.name}` needs its `endexercise` first.", *place)
@@ -166,7 +181,7 @@ class Writer:
         if not (isinstance(lines, int) and 0 <= lines <= 200):
             raise error("`lines` is a whole number from 0 to 200.", *place)
         self._exercises.add(name)
-        self._question = _Question(name)
+        self._question = _Question(name, steps)
         body = self._tape.indented_pieces(caller(), place)
         self._question = None
         solved = (p for s in pieces_in(body) if isinstance(s, Solution) for p in s.body)
@@ -205,15 +220,28 @@ class Writer:
             Check(self._plain(prompt), answer, abs(tolerance or 0), options, place)
         )
 
+    def unplaced_figures(self) -> Iterator[Problem]:
+        for (step, index), place in self._unplaced.items():
+            number = f", number={index + 1}" if index else ""
+            yield Problem(
+                place,
+                f"Step `{step}` draws a figure that the worksheet does not place. Add "
+                f'<% figure "{step}"{number}, alt="…" %> caption <% endfigure %>.',
+            )
+
     def claim(
         self, place: Place, holds: Any, paths: tuple[str, ...], context: Context, *, caller: Body
     ) -> Markup:
         sentence = Markup(caller())
         if not holds:
             quoted = textwrap.shorten(self._plain(sentence), 400)
-            values = "".join(f"\n    {path} = {_look_up(path, context)}" for path in paths)
+            values = "".join(f"\n    {path} = {self._quote(path, context)}" for path in paths)
             self.problems.append(Problem(place, f"This is no longer true:\n  “{quoted}”{values}"))
         return sentence
+
+    @property
+    def _above(self) -> list[str | None]:
+        return [use.name for use in self.shown[-1:]]
 
     @property
     def _solution(self) -> str | None:
@@ -251,12 +279,26 @@ class Writer:
                 self._pictures.add(name := f"{_slug(step)}.{index + 1}")
                 yield Picture(output, name, text)
             elif (step, index) not in self._placed:
-                self.unplaced.setdefault((step, index), place)
+                self._unplaced.setdefault((step, index), place)
 
     def _described(self, figure: Figure, place: Place) -> str:
         note = f"A figure has no alt text, so it is described as “{figure.description}”"
         self.notes.append(Problem(place, note))
         return figure.description
+
+    def _quote(self, path: str, context: Context) -> str:
+        known = context.get_all().items()
+        try:
+            named = {
+                n: self.look_up(n, "tested") if isinstance(v, Variable) else v
+                for n, v in known
+                if n in re.findall(r"\w+", path)
+            }
+            value = context.environment.compile_expression(path)(**named)
+        except Exception:  # The condition may have stopped before this part of it.
+            return "(undefined)"
+        text = re.sub(r"\d\.\d{8,}", lambda digits: f"{float(digits[0]):.7g}", repr(value))
+        return textwrap.shorten(text, 300)
 
     def _plain(self, text: Any) -> str:
         return " ".join(
@@ -268,12 +310,3 @@ class Writer:
 
 def _slug(name: str) -> str:
     return re.sub(r"[^\w-]+", "-", name, flags=re.ASCII)
-
-
-def _look_up(path: str, context: Context) -> str:
-    try:
-        value = context.environment.compile_expression(path)(**context.get_all())
-    except Exception:  # The condition may have stopped before this part of it.
-        return "(undefined)"
-    text = re.sub(r"\d\.\d{8,}", lambda digits: f"{float(digits[0]):.7g}", repr(value))
-    return textwrap.shorten(text, 300)

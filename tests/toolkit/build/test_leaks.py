@@ -125,7 +125,7 @@ PLANTED = {
 @pytest.fixture(scope="module")
 def search(tiny_course):
     draft = tiny_course.draft(Release(False, ("top",)))
-    traces = audit.traces_of(draft.run.results, draft.whole, draft.public)
+    traces = audit.traces_of(draft.whole, draft.public)
     secrets, public = traces.secrets, traces.public
     return lambda site: list(map(str, audit.leaks(site, secrets, [public], set())))
 

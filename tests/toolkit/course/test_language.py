@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from courses import Course
 
-from labsheet.build.draft import run_without_lab, write_draft
+from labsheet.build.draft import Care, lab_of, run_without_lab, write_draft
 from labsheet.course.language import WORDS, Language, catalogue
 from labsheet.course.release import OPEN, Release
 from labsheet.course.settings import load_course
@@ -27,7 +27,9 @@ def home(tmp_path):
         made.write("templates/index.qmd.jinja", template)
         loaded = load_course(tmp_path)
         return Manuscript(
-            write_draft(loaded, "index", run_without_lab(loaded, "index"), OPEN).whole
+            write_draft(
+                loaded, lab_of(loaded, "index"), run_without_lab(loaded, "index"), OPEN, Care()
+            ).whole
         )
 
     return write

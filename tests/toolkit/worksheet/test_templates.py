@@ -5,7 +5,7 @@ from courses import Course
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labsheet.build.draft import write_draft
+from labsheet.build.draft import Care, write_draft
 from labsheet.course.release import HIDDEN, OPEN
 from labsheet.course.settings import load_course
 from labsheet.errors import CourseError
@@ -35,7 +35,7 @@ print(answer)
 # %% plot
 plt.plot([1, 2])
 # %% refit
-fit["p"]["Lag2"] = 0.0275
+fit["p"]["Lag3"] = 0.5
 # %% use
 print(fit)
 """
@@ -52,7 +52,7 @@ def fill(tmp_path_factory):
 
     def draft(template, release=OPEN):
         course.write("templates/one.qmd.jinja", template)
-        return write_draft(load_course(course.root), "one", run, release)
+        return write_draft(load_course(course.root), course.lab(), run, release, Care())
 
     draft.course = course
     return draft
@@ -195,7 +195,7 @@ def test_a_claim_in_a_hidden_solution_is_still_checked(fill):
         (
             SOLVED.replace("answer", "refit") + '<% step "use" %>',
             7,
-            "needs `fit` from step `refit`",
+            "whose step `refit` changes `fit`",
         ),
         (SOLVED + '<% step "answer" %>', 7, "shown both in a solution and outside"),
         ('<% step "later" %>\n<% step "answer" %>', 1, "which is shown later"),

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import UnidentifiedImageError
 
 from labsheet.build.aside import keep_out_of_git
-from labsheet.build.draft import Draft
+from labsheet.build.draft import Care, Draft
 from labsheet.build.pipeline import Builder
 from labsheet.build.swap import locked
 from labsheet.course.layout import INSTRUCTOR, SNAPSHOTS
@@ -15,9 +17,11 @@ from labsheet.course.release import OPEN
 from labsheet.course.settings import load_course
 from labsheet.errors import Place, Problem, error, stop_on, suggest
 from labsheet.formats.maths import typeset
+from labsheet.formats.sheet import Sheet
 from labsheet.progress import Progress
 from labsheet.quarto.project import Project
 from labsheet.system.cache import Files, write_whole
+from labsheet.worksheet.edition import without_outputs
 from labsheet.worksheet.typed.watch import remember, remembered, to_remember
 
 from .compare import picture_change, text_changes, value_changes
@@ -39,7 +43,9 @@ def check(
         _forget(root, labs, unwatch)
         current, drafts = _take(root, labs, progress)
     warnings = [
-        f"warning: {problem}" for d in drafts for problem in [*d.notes, *unlisted_libraries(d)]
+        f"warning: {problem}"
+        for d in drafts
+        for problem in [*d.notes, *d.warnings, *unlisted_libraries(d)]
     ]
     recorded = [] if labs else [path.parent.name for path in root.glob(f"{SNAPSHOTS}/*/{RESULTS}")]
     changes = []
@@ -86,24 +92,27 @@ def _forget(root: Path, labs: list[str], numbers: list[str]) -> None:
 def _take(root: Path, labs: list[str], progress: Progress) -> tuple[dict[str, Files], list[Draft]]:
     course = load_course(root)
     pages = [*course.select(labs), *([] if labs else ["index", *course.settings.pages])]
-    builder = Builder(root, progress)
-    try:
-        drafts = list(
-            builder.drafts(
-                course, builder.runs(course, pages, []), dict.fromkeys(pages, OPEN)
-            ).values()
+    with closing(Builder(root, progress, afresh=True)) as builder:
+        cares = dict.fromkeys(pages, Care(None, progress, repeat=True))
+        found = builder.drafts(
+            course, *builder.runs(course, pages, []), dict.fromkeys(pages, OPEN), cares
         )
+        drafts = list(found.values())
         rendered = builder.renderer.render(Project.of(course), [draft.whole for draft in drafts])
-    finally:
-        builder.close()
-    sheets = {
-        draft.page: draft.sheet(draft.whole, rendered[draft.whole], builder.cache)
-        for draft in drafts
-    }
+    sheets = {d.page: _steady(d, d.sheet(True, rendered[d.whole], builder.cache)) for d in drafts}
     for sheet in sheets.values():  # Bad TeX must fail the check, as it does a build.
         page = sheet.page()
         typeset(page, page.root, builder.cache)
     return {name: snapshot(sheets[name]) for name in pages}, drafts
+
+
+def _steady(draft: Draft, sheet: Sheet) -> Sheet:
+    """Without what differs from run to run, which no snapshot could match."""
+    if not sheet.results.steps:
+        return sheet
+    results = replace(sheet.results, values=draft.repeat.steady_values())
+    worksheet = without_outputs(sheet.worksheet, draft.repeat.steps)
+    return replace(sheet, results=results, worksheet=worksheet)
 
 
 def _read(folder: Path) -> Files:

@@ -7,7 +7,7 @@ from importlib import metadata
 from labsheet.build.draft import Draft
 from labsheet.course.script import modules_imported
 from labsheet.errors import Place, Problem
-from labsheet.system.fingerprints import providers
+from labsheet.system.fingerprints import libraries, providers
 
 FILE = "requirements.txt"
 
@@ -19,7 +19,7 @@ def unlisted_libraries(draft: Draft) -> Iterator[Problem]:
     ours = [line for line in metadata.requires("labsheet") or () if "extra ==" not in line]
     listed = {_name(line) for line in ["labsheet", *ours, *own]}
     modules = modules_imported(step.source for step in draft.run.results.steps)
-    for name, version in providers(modules, draft.run.libraries).items():
+    for name, version in providers(modules, libraries()).items():
         if _name(name) not in listed:
             remedy = f"Add the line `{name}=={version}`, or the course will not build elsewhere."
             yield Problem(Place(FILE), f"`{draft.page}` imports {name}. {remedy}")

@@ -1,19 +1,18 @@
 """`labsheet class-set`: draw, render and print each version that is missing, a batch at a time."""
 
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-from labsheet.build.draft import Draft, lab_of
-from labsheet.build.pipeline import Builder, start_workers
+from labsheet.build.draft import Draft
+from labsheet.build.pipeline import Builder
 from labsheet.build.swap import locked
 from labsheet.course.layout import SETTINGS
 from labsheet.course.release import HIDDEN, schedule
 from labsheet.course.settings import load_course
 from labsheet.formats.sheet import Sheet
-from labsheet.formats.table import FORMATS, PDF
+from labsheet.formats.table import FORMATS, PACK, PDF
 from labsheet.progress import Progress
 from labsheet.quarto.project import Project
 from labsheet.system import workers
@@ -38,17 +37,13 @@ def class_set(
     renew: bool,
     progress: Progress,
 ) -> list[str]:
-    with (
-        locked(root, progress),
-        closing(Builder(root, Progress(quiet=True))) as builder,
-        tempfile.TemporaryDirectory(prefix="labsheet-") as scratch,
-    ):
+    with locked(root, progress), closing(Builder(root, Progress(quiet=True))) as builder:
         course = load_course(root)
         course.select([lab])
         secret, is_new = course_secret(root)
-        start_workers([lab_of(course, lab)], FORMATS)
-        base = builder.drafts(course, builder.runs(course, [lab], FORMATS), {lab: HIDDEN})[lab]
-        versions = Versions(base, secret, Path(scratch).resolve())
+        labs, runs = builder.runs(course, [lab], FORMATS)
+        base = builder.drafts(course, labs, runs, {lab: HIDDEN}, {lab: builder.care(FORMATS)})[lab]
+        versions = Versions(base, secret)
         found = Ledger.read(root, lab)
         ledger, notes = (found, []) if found else from_files(root, lab, versions)
         shelf = Shelf(root, ledger, secret, notes)
@@ -152,11 +147,12 @@ class _Work:
 
         def print_one(version: Version) -> Files:
             draft, student = version.draft, version.student
-            editions = [draft.public, draft.whole] if private else [draft.public]
+            editions = {False: draft.public} | ({True: draft.whole} if private else {})
             sheets = [
-                draft.sheet(e, rendered[e], self._builder.cache, student.label) for e in editions
+                draft.sheet(solved, rendered[edition], self._builder.cache, student.label)
+                for solved, edition in editions.items()
             ]
-            return workers.run(_print, sheets, student, version.folder)
+            return workers.run(_print, sheets, student)
 
         printed = workers.each(print_one, drawn)
         # The ledger first: no file may exist whose answers are not kept.
@@ -168,13 +164,11 @@ class _Work:
             advance()
 
 
-def _print(sheets: list[Sheet], student: Student, folder: Path) -> Files:
-    from labsheet.formats import pack
-
+def _print(sheets: list[Sheet], student: Student) -> Files:
     sheet_file, pack_file, solutions_file = files_of(sheets[0].worksheet.name, student)
     files = {
         sheet_file: PDF.make(sheets[0], False).products[0],
-        pack_file: pack.produce(sheets[0], False, folder).products[1],
+        pack_file: PACK.make(sheets[0], False).products[1],
     }
     for whole in sheets[1:]:
         files[solutions_file] = PDF.make(whole, True).products[0]

@@ -1,22 +1,19 @@
 """Drawing a student's own version of a lab, from their id and the course's secret alone."""
 
 import hmac
-import shutil
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from threading import Lock
 
 import labstats
-from labsheet.build.draft import Draft, lab_of, template_of
+from labsheet.build.draft import Care, Draft, lab_of, template_of, write_draft
 from labsheet.course.layout import script_file
 from labsheet.course.release import HIDDEN
 from labsheet.course.script import parameters_of, with_parameters
 from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
-from labsheet.system.cache import write_tree
+from labsheet.system.cache import Files
 from labsheet.system.fingerprints import digest
-from labsheet.worksheet.edition import released
 from labsheet.worksheet.model import Prose
 from labsheet.worksheet.typed.watch import remembered, stale_numbers
 
@@ -30,7 +27,6 @@ MOST_DRAWS = 25
 class Version:
     entry: Entry
     draft: Draft
-    folder: Path  # Where the lab ran.
 
     @property
     def student(self) -> Student:
@@ -38,16 +34,16 @@ class Version:
 
 
 class Versions:
-    def __init__(self, base: Draft, secret: str, scratch: Path) -> None:
+    def __init__(self, base: Draft, secret: str) -> None:
         course, name = base.course, base.page
         settings = course.settings.labs[name].class_set
-        self._base, self._scratch = base, scratch
+        self._base = base
         self.secret, self.exercises = secret, base.whole.exercises
         prose = (piece.text for piece in base.whole.pieces() if isinstance(piece, Prose))
         code = (step.source for step in base.run.results.steps)
         self.wording = digest(*prose, *code, repr(_answers(base)), settings.model_dump_json())[:12]
         self._lab = lab_of(course, name)
-        self._template, self._filling = template_of(course, self._lab.sources), Lock()
+        self._template = template_of(course, self._lab.sources)
         known = parameters_of(list(self._lab.sources.steps))
         optional = settings.sample and "seeds" not in settings.model_fields_set
         self._seeds = [seed for seed in settings.seeds if seed in known or not optional]
@@ -63,10 +59,10 @@ class Versions:
         stop_on(
             course.problem(
                 ["labs", name, "class-set", "sample", file],
-                f"The lab does not read `{file}`. {suggest(file, base.run.files)}",
+                f"The lab does not read `{file}`. {suggest(file, base.run.inputs)}",
             )
             for file in settings.sample
-            if base.run.files.get(file, "absent") == "absent"
+            if base.run.inputs.get(file, "absent") == "absent"
         )
         self._samples = {f: (*_rows(course.root, f), share) for f, share in settings.sample.items()}
 
@@ -133,29 +129,25 @@ class Versions:
     def attempt(self, student: Student, issue: int, attempt: int) -> Version:
         key, seeds = self._key(student, issue, attempt), self.seeds(student, issue, attempt)
         sources = with_parameters(list(self._lab.sources.steps), seeds, script_file(self._lab.name))
-        folder = self._sampled(student, key) if self._samples else self._lab.root
-        run = replace(
-            self._lab, root=folder, sources=replace(self._lab.sources, steps=tuple(sources))
-        ).run()
-        with self._filling:
-            whole = self._template.fill(run.results).worksheet
-        public = released(whole, HIDDEN)
-        draft = replace(self._base, run=run, release=HIDDEN, whole=whole, public=public)
+        over = self._base.run.supplied | self._sampled(key)
+        lab = replace(
+            self._lab, sources=replace(self._lab.sources, steps=tuple(sources)), over=over
+        )
+        # The lab as written was rehearsed, and a version differs only in its seeds and rows.
+        draft = write_draft(
+            self._base.course, lab, lab.run(), HIDDEN, Care(varied=True, pack=True), self._template
+        )
         entry = Entry(student, issue, attempt, seeds, *_answers(draft), self.wording)
-        return Version(entry, draft, folder)
+        return Version(entry, draft)
 
-    def _sampled(self, student: Student, key: bytes) -> Path:
-        """A copy of what the lab reads, with a share of the rows, in their order."""
-        root, folder = self._lab.root, self._scratch / digest(student.id)
-        for name in self._base.run.files:
-            if not Path(name).is_absolute() and (root / name).is_file():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(root / name, folder / name)
+    def _sampled(self, key: bytes) -> Files:
+        """Each sampled file with a share of its rows, in their order."""
+        files = {}
         for name, (head, rows, share) in self._samples.items():
             stream = labstats.RRandom(_number(key, name) % 2**31)
             chosen = sorted(stream.sample(len(rows), max(round(share * len(rows)), 1)))
-            write_tree(folder, {name: b"\n".join([*head, *(rows[i - 1] for i in chosen), b""])})
-        return folder
+            files[name] = b"\n".join([*head, *(rows[i - 1] for i in chosen), b""])
+        return files
 
 
 def _answers(draft: Draft) -> tuple[tuple[Answer, ...], Row]:

@@ -33,7 +33,7 @@ def publish(
     _refuse_older_source(remote, binding)
     forced, record = _override(course, solutions, binding)
 
-    output, lines = build(root, Request(solutions=tuple(forced.items())), progress)
+    output, lines = build(root, Request(solutions=tuple(forced.items())), progress, afresh=True)
     outdated, due = remote.outdated([SETTINGS, *output.inputs]), output.schedule.next_change
     record = replace(
         record,

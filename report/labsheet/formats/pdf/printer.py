@@ -8,7 +8,6 @@ import sys
 from typing import Any
 from urllib.parse import unquote
 
-from labsheet.course.layout import find_file
 from labsheet.errors import Problem, error, stop_on
 from labsheet.formats.sheet import Made, Sheet
 from labsheet.formats.styles import logo_address, style_sheet
@@ -85,7 +84,7 @@ def _fetcher(sheet: Sheet, files: Files) -> tuple[Any, list[str]]:
                 return super().fetch(url, headers)
             name = unquote(url.removeprefix(_BASE)).removeprefix("./")
             if name not in files:
-                if not (path := paths.get(name) or find_file(sheet.course.root, name)):
+                if not (path := paths.get(name) or sheet.find(name)):
                     missing.append(name)
                     raise FileNotFoundError(name)
                 files[name] = path.read_bytes()

@@ -1,0 +1,1 @@
+"""Deciding what goes into a notebook and its pack: `cells`, then `files`."""

@@ -1,0 +1,93 @@
+"""The kits of a lab's two notebooks, each proved by a rehearsal."""
+
+from dataclasses import dataclass
+
+from labsheet.course.settings import Course
+from labsheet.formats.kit import Kit
+from labsheet.system.cache import Files
+from labsheet.system.dependence import EVERY_NAME, NAMES, state_of
+from labsheet.system.fingerprints import path_state
+from labsheet.worksheet.flow import Flow
+from labsheet.worksheet.model import Placed, Shown, Worksheet
+
+from .kit.cells import SETUP, Plan, cell_is_all, plan_of, restoring, sources_of
+from .kit.files import Supplies
+from .rehearsal import rehearse
+from .repeating import Repeat
+from .reruns import Reruns
+
+
+@dataclass(frozen=True)
+class Packing:
+    starter: Kit
+    solved: Kit
+    inputs: dict[str, str]
+    holds: str  # For the lecturer: all that the pack has beyond the page.
+
+
+def pack(
+    course: Course,
+    flow: Flow,
+    whole: Worksheet,
+    public: Worksheet,
+    reruns: Reruns,
+    repeat: Repeat | None,
+) -> Packing:
+    """Without `repeat`, nothing is rehearsed."""
+    lab, run = reruns.lab, reruns.run
+    supplies, gives = Supplies(course, lab, run, flow), course.settings.labs[lab.name].gives
+    guarded = any(exercise.withheld for exercise in public.exercises)
+    starter = plan_of(lab, run, flow, public, False, gives)
+    opened = plan_of(lab, run, flow, public, True, gives)  # With the solutions that are out.
+    solved = plan_of(lab, run, flow, whole, True, gives)
+    named = supplies.named()
+    given = supplies.opened([starter, opened], guarded, named)
+    needed = supplies.opened([solved], False, named, public=False) if guarded else {}
+    kits = [
+        _kit(starter, flow, whole, *supplies.laid_out([starter, opened], given)),
+        _kit(solved, flow, whole, *supplies.laid_out([solved], given | needed)),
+    ]
+    if repeat:
+        got = rehearse(f"{lab.name}-solutions.ipynb", solved, kits[1], flow, (), reruns, repeat)
+        if sources_of(solved.cells) == lab.sources.steps and repeat.agrees(got):
+            repeat.again = got  # It was the whole lab.
+        if (sources_of(starter.cells), kits[0].files) != (sources_of(solved.cells), kits[1].files):
+            waiting = {p.step for p in whole.pieces() if isinstance(p, Shown | Placed) and p.behind}
+            rehearse(f"{lab.name}.ipynb", starter, kits[0], flow, waiting, reruns, repeat)
+
+    on_page = {SETUP, *(p.step for p in public.pieces() if isinstance(p, Shown) and p.code)}
+    holds = [
+        *(
+            name if data == needed.get(name, data) else f"part of {name}"
+            for name, data in sorted(given.items())
+            if name[-1] != "/"
+        ),
+        *(
+            f"{'' if cell_is_all(flow, c) else 'part of '}step `{c.step}`"
+            for c in starter.cells
+            if c.step not in on_page and c.code
+        ),
+    ]
+    lacking = [name for name in needed if name not in given and name[-1] != "/"]
+    inputs = {name: path_state(course.root / name) for name in (*given, *needed) if name[-1] != "/"}
+    names = EVERY_NAME if gives else NAMES  # A licence may be added, or a file to a given folder.
+    inputs[names] = state_of(course.root, names)
+    notes = (
+        f" Only its solutions read {_listed(lacking)}; `gives:` would add that." if lacking else ""
+    )
+    return Packing(kits[0], kits[1], inputs, f"{_listed(holds) or 'only the notebook'}.{notes}")
+
+
+def _kit(plan: Plan, flow: Flow, worksheet: Worksheet, folder: str, files: Files) -> Kit:
+    cells: dict[str, tuple[str, ...]] = {}
+    for cell in plan.cells:
+        before = restoring(cell)[0]
+        before = before and f"# {worksheet.language.say('restore-generator')}\n{before}"
+        place = plan.places[cell.step]
+        cells[place] = (*cells.get(place, ()), *filter(None, [before, cell.code]))
+    coded = frozenset(cell.step for cell in plan.cells if cell_is_all(flow, cell))
+    return Kit(cells, coded, files, folder)
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:20]) + (f" and {len(names) - 20:,} more" if len(names) > 20 else "")
