@@ -20,13 +20,13 @@ def run_labs(
     `labs` are in the course's order. Each ends up having seen the others' files as they are.
     """
     runs = dict(kept)
-    failed: dict[str, tuple[Files, CourseError]] = {}
+    failed: dict[str, tuple[Files, tuple[Problem, ...]]] = {}
 
-    def attempt(lab: Lab) -> Run | CourseError:
+    def attempt(lab: Lab) -> Run | tuple[Problem, ...]:
         try:
             return run(lab)
         except CourseError as fault:
-            return fault
+            return fault.problems
 
     def is_due(name: str) -> bool:
         if name in failed:
@@ -42,9 +42,7 @@ def run_labs(
         # Until every lab has had a turn, it is too soon to say that one lacks another's file.
         due = [name for name in due if name not in runs and name not in failed] or due
         if not due:
-            stop_on(
-                p for name, (_, fault) in failed.items() if name in needed for p in fault.problems
-            )
+            stop_on(p for name, (_, problems) in failed.items() if name in needed for p in problems)
             return {name: runs[name] for name in labs if name in runs}
         # The longest first, as the best guess at the longest run.
         due.sort(key=lambda name: -sum(len(step.text) for step in labs[name].sources.steps))

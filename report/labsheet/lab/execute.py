@@ -50,8 +50,10 @@ def execute(task: Task, view: View) -> Outcome:
         for (step, capture), started in zip(ran, keeper.started, strict=True)
     )
     stored = Results(task.name, keeper.last(shell.variables), tuple(steps)).to_json()
+    for path, short in ((view.folder, "."), (view.scratch, "…")):  # A value may hold one.
+        stored = stored.replace(json.dumps(str(path), ensure_ascii=False)[1:-1], short)
     return Outcome(
-        stored.replace(json.dumps(str(view.folder), ensure_ascii=False)[1:-1], ".").encode(),
+        stored.encode(),
         frozenset(watch.depends),
         frozenset(name for name in watch.written if not Path(name).is_absolute()),
         run.tracer.restores,

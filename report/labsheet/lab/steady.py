@@ -12,7 +12,10 @@ _CLOCK = re.compile(
 _NOISE = re.compile(r" at 0x[0-9a-fA-F]{6,}|\x1b\[[0-9;]*[A-Za-z]|[\0-\b\v-\x1f]")
 _PACE = re.compile(r" \[[\d:]+(?:<[\d:?]+)?, +[\d.?]+ ?\w*/\w+(?:, ([^\]\n]*))?\]")  # tqdm's.
 _RANDOM_ID = re.compile(r"[0-9a-f]{8}(?:[-_]?[0-9a-f]{4}){3}[-_]?[0-9a-f]{12}")
-_TEMPORARY = re.compile(re.escape(tempfile.gettempdir()) + r"[/\\]tmp\w{8}")
+_TEMPORARY = re.compile(
+    re.escape(os.path.realpath(tempfile.gettempdir()))
+    + r"[/\\](tmp\w{8}|labsheet-\w{8}[/\\](view|tmp([/\\]tmp\w{8})?))"
+)
 
 
 def steady(text: str, folder: Path) -> str:

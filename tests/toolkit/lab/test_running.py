@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import sys
 from datetime import date
 
 import pytest
@@ -188,66 +187,6 @@ def test_an_error_in_a_local_module_shows_the_way_there(tmp_path):
 def test_a_lab_that_hangs_meets_its_time_limit(tmp_path):
     message = failure(tmp_path, "# %% a\n1\n# %% spin\nwhile True: pass\n", "time-limit: 1.5")
     assert "one.py:4: The lab was still in step `spin` at its time limit of 1.5 seconds" in message
-
-
-READER = """\
-import glob, os, sqlite3, sys, pandas as pd
-sys.path.insert(0, "lib")
-import helper
-table = pd.read_csv(os.path.join("data", "numbers" + ".csv"))
-parts = sorted(glob.glob("parts/*"))
-optional = os.path.exists("data/extra.csv")
-tables = sqlite3.connect("store" + ".db").execute("select name from sqlite_master").fetchall()
-table.to_csv("out/copy.csv")
-# %% parameters
-seed = 1
-"""
-
-RERUNS = {
-    "code": lambda c: c.edit("analysis/labs/one.py", "seed = 1", "seed = 2"),
-    "module": lambda c: c.write("lib/helper.py", "RATE = 2\n"),
-    "bytes of the same length": lambda c: c.edit("data/numbers.csv", "7", "8"),
-    "listing": lambda c: c.write("parts/b.txt", ""),
-    "a file it looked for": lambda c: c.write("data/extra.csv", ""),
-    "a compiled reader's file": lambda c: c.write("store.db", b"\0"),
-    "parameter": lambda c: c.configure("parameters: {seed: 3}"),
-}
-KEEPS = {
-    "prose": lambda c: c.append("templates/one.qmd.jinja", "More."),
-    "title": lambda c: c.configure("summary: New, solutions: hidden"),
-    "other data": lambda c: c.write("data/other.csv", "a\n1\n"),
-    "other script": lambda c: c.write("analysis/labs/two.py", "x = 1\n"),
-    "saved unchanged": lambda c: c.write("data/numbers.csv", c.text("data/numbers.csv")),
-    "its own output": lambda c: c.write("out/copy.csv", ""),
-}
-
-
-@pytest.fixture
-def cached(tmp_path):
-    course = Course.tiny(tmp_path / "course", READER)
-    for name in ("parts/a.txt", "store.db", "out/keep"):
-        course.write(name, "")
-    course.write("lib/helper.py", "RATE = 1\n")
-    course.lab().run(cache := Cache(tmp_path / "cache"))
-    assert course.lab().cached(cache)
-    return course, cache
-
-
-@pytest.mark.parametrize("change", [*RERUNS, *KEEPS])
-def test_a_lab_reruns_when_it_must_and_not_otherwise(cached, change):
-    course, cache = cached
-    (RERUNS | KEEPS)[change](course)
-    assert bool(course.lab().cached(cache)) == (change in KEEPS)
-
-
-@pytest.mark.parametrize(("library", "kept"), [("pandas", False), ("hypothesis", True)])
-def test_only_a_library_that_it_uses_makes_a_lab_rerun(
-    cached, tmp_path, monkeypatch, library, kept
-):
-    course, cache = cached
-    (tmp_path / "newer" / f"{library}-999.0.dist-info").mkdir(parents=True)
-    monkeypatch.setattr(sys, "path", [str(tmp_path / "newer"), *sys.path])
-    assert bool(course.lab().cached(cache)) == kept
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 from labsheet.course.script import Source
+from labsheet.course.sources import Sources
 from labsheet.errors import CourseError, Place
-from labsheet.lab.execute import execute
 from labsheet.lab.results import (
     Diagram,
     Failure,
@@ -23,6 +23,7 @@ from labsheet.lab.results import (
     Text,
     text_of,
 )
+from labsheet.lab.runner import Lab
 from labsheet.lab.statements import Transformer, split
 from labsheet.system import workers
 
@@ -35,10 +36,8 @@ def run(folder, cells, **options):
     ]
     (folder / "labs").mkdir(exist_ok=True)
     workers.start_server(["labsheet.lab.execute", "matplotlib.pyplot"])
-    used = workers.run(
-        execute, folder, "a", sources, "labs", options.get("draw", True), seconds=200
-    )
-    return Results.from_json(used["results"])
+    lab = Lab(folder, Sources("a", ("labs/a.ipynb",), "labs", tuple(sources), None), 200)
+    return lab.again(lab.task(options.get("draw", True)))
 
 
 def outputs(results):

@@ -15,8 +15,7 @@ def lab(prose, printed="", first=1, **values):
     """Prose under the step that printed, with a step between it and the top."""
     names, texts = [f"cell-{first}", f"cell-{first + 1}"], ["", printed]
     steps = tuple(
-        Step(name, Place(), "", (Text(text),), (), (), (), ())
-        for name, text in zip(names, texts, strict=True)
+        Step(name, Place(), "", (Text(text),)) for name, text in zip(names, texts, strict=True)
     )
     lines = prose.splitlines(keepends=True)
     words = Prose(tuple(Words(text, Place("lab", n)) for n, text in enumerate(lines, 1)))

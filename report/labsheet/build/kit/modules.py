@@ -1,6 +1,7 @@
 """As much of the course's own modules as a notebook's code needs."""
 
 import ast
+import copy
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -40,13 +41,24 @@ class Needs:
     def excerpt(self, module: str) -> str:
         lines, parts = self._modules[module].text.split("\n"), []
         for number in sorted(self.statements[module]):
-            node = self._trees[module][number]
+            node = self._needed(module, number)
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                parts.append(ast.unparse(node))
+                continue
             first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
             own = lines[first - 1 : node.end_lineno]
             own[-1] = own[-1].encode()[: node.end_col_offset].decode()
             own[0] = own[0].encode()[node.col_offset :].decode()
             parts.append("\n".join(own) + "\n" * (len(own) > 1))
         return "".join(f"{part}\n" for part in parts)
+
+    def _needed(self, module: str, number: int) -> ast.stmt:
+        """The statement; of an import, only the names that are asked for."""
+        node = self._trees[module][number]
+        if isinstance(node, ast.Import | ast.ImportFrom) and not _is_setting(node, []):
+            node = copy.copy(node)
+            node.names = [a for a in node.names if {*_sets(a)} & {*self._asked[module], ALL}]
+        return node
 
     def _follow(self, body: list[ast.stmt], package: str) -> None:
         for node in (inner for statement in body for inner in ast.walk(statement)):
@@ -111,7 +123,7 @@ class Needs:
                 if n and any(ALL in set(_sets(body[k])) for k in kept)
             ]
             self._follow(
-                [*(body[n] for n in sorted(kept)), *wanted],
+                [*(self._needed(module, n) for n in sorted(kept)), *wanted],
                 module if is_package else module.rpartition(".")[0],
             )
 
