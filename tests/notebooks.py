@@ -60,6 +60,6 @@ def sources(course):
 def unrun_worksheet(course, **values):
     """The whole worksheet, as if each step had run and shown nothing."""
     lab = sources(course)
-    steps = tuple(Step(s.name, s.place, s.text, (), (), (), (), ()) for s in lab.steps)
+    steps = tuple(Step(s.name, s.place, s.text, ()) for s in lab.steps)
     results = Results("one", Record(values.items()), steps)
     return Template(course.root, lab, {}).fill(results).worksheet

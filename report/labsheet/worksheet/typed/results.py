@@ -30,7 +30,7 @@ class Found(NamedTuple):
 
 
 def numbers_in(results: Results) -> list[Found]:
-    setters = {name: step.name for step in results.steps for name in step.defines}
+    setters = {name: step.name for step in results.steps for name in step.values}
     found = [
         number._replace(step=setters.get(name, ""))
         for name, value in results.values.items()
