@@ -38,8 +38,10 @@ class Edge(NamedTuple):
 
 
 def edge(line: str) -> Edge | None:
-    if found := re.match(r"\s*#+\s*(BEGIN|END)[ _]+SOLUTION\b", line, re.I):
-        return Edge(found[1].upper() == "BEGIN", "answer")
+    line = " ".join(line.split())
+    if found := re.match(r"#+ ?(BEGIN|END)[ _]+(SOLUTION|HIDDEN[ _]TESTS?)\b", line, re.I):
+        stretch = "answer" if found[2].upper() == "SOLUTION" else "private"
+        return Edge(found[1].upper() == "BEGIN", stretch)
     if len(line := re.sub(r"\s*\([^()]*\)", "", line)) > 120:
         return None
     if found := _EDGE.fullmatch(line):
@@ -51,7 +53,7 @@ def edge(line: str) -> Edge | None:
     else:
         return None
     name = name.lower().replace("_", " ")
-    stretch = _STRETCHES.get(name) or ("answer" if is_answer_word(name) else None)
+    stretch = _STRETCHES.get(name) or "answer" * is_answer_word(name)
     return Edge(side.lower() != "end", stretch) if stretch else None
 
 
@@ -156,8 +158,11 @@ def comment_marks_answer(line: str) -> bool:
     return titles_answer(found[2], True) if found[1] else not described and titles_answer(first)
 
 
-def lead_in(line: str) -> tuple[int, int] | None:
-    """Where a line announces an answer, as `**Solution.**` or `Answer:` does."""
+def lead_in(line: str, amid: bool = False) -> tuple[int, int] | None:
+    """Where a line announces an answer, as `**Solution.**` or `Answer:` does.
+
+    `amid` a paragraph, a line may start with the word by chance.
+    """
     start = r"[\s>]*(?:[-*+]\s+)?(?:<(?:p|font|span|center|u)\b[^<>]*>\s*)*"
     stressed = (
         r"(?:[*_]{1,3}|<(?:b|strong|em|i)>)([^*_\n]{1,60}?)(?:[*_]{1,3}|</(?:b|strong|em|i)>)"
@@ -169,7 +174,9 @@ def lead_in(line: str) -> tuple[int, int] | None:
             return found.span()
     if found := re.match(rf"{start}([^:：<*\n]{{1,40}}?)\s*(?:[:：]|{closing}$){closing}", line):
         words = plain(found[1])
-        if not words[:1].islower() and "." not in words[-1:] and _announces(_words(words)):
+        labels = re.search("[:：]", found[0]) or re.match(r"[\s>]*(?![-*+\[]|\d+[.)])\S", line)
+        ends_sentence = "." in words[-1:] or (amid and words[:1].islower())
+        if labels and not ends_sentence and _announces(_words(words)):
             return found.span()
     for found in re.finditer(rf"(?<=[\s>]){stressed}(:?)\s*", line):
         if (found[2] or found[1].endswith(":")) and titles_answer(found[1]):

@@ -14,7 +14,7 @@ from .nodes import Box, Cell, Heading, Line, Node, Prose, Role, text_of
 from .tree import ITEM, Tree
 
 _DIVISION = re.compile(r"(\s*)(:{3,})\s*(.*?)[\s:]*$")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*?)(?:\s+#+)?\s*$")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*?)(?:\s+#+)?\s*$")
 _HTML_HEADING = re.compile(r"\s*(?:<center>)?<h([1-6])\b[^>]*>(.*)</h\1>(?:</center>)?\s*$", re.I)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from labsheet.course import answers
 
 from .boxes import is_folded
-from .nodes import Box, Heading, Line, Node, Prose, is_box, solves, text_of
+from .nodes import Box, Heading, Line, Node, Prose, is_box, solves, text_of, walk
 
 _NUMBERED = re.compile(r" ?[*_]*\(?(?:\d+|[a-z])[.)][*_]*\s")
 _RULE = re.compile(r" {0,3}([-*_])(?: *\1){2,}\s*")
@@ -109,8 +109,8 @@ def _section_end(rest: list[Node], heading: Heading) -> int:
     for number, node in enumerate(rest):
         if isinstance(node, Heading) and node.level <= heading.level:
             return number
-        if isinstance(node, Box) and node.own and node.role == "exercise":
-            return number
+        if is_box(node, "exercise") and any(map(solves, walk([node]))):
+            return number  # It has an answer of its own, and so is no part of this one.
     return len(rest)
 
 

@@ -67,4 +67,4 @@ class Tree:
 def _starts_anew(text: str, last: Prose) -> bool:
     asks = text[:1] in "*_<" and answers.question_label(text)
     apart = last.fenced or not last.lines[-1].text.strip()
-    return bool(apart or asks or ITEM.match(text) or answers.lead_in(text))
+    return bool(apart or asks or ITEM.match(text) or answers.lead_in(text, amid=True))
