@@ -29,6 +29,14 @@ _EDGE = re.compile(r"[\W_]*(begin|start|end)(?:[ _-]+of)?[ _-]+([\w ]+?)( no pro
 _EDGE_LAST = re.compile(r"[\W_]*(\w+)[ _-]+(begin|start|end)s?(?: here)?[\W_]*", re.I)
 _EDGE_TAG = re.compile(r"\s*#+\s*<(/?)(\w+)>\s*")
 
+# Our own markers in code, into which the others are turned.
+GAP_EDGE = re.compile(r"(\s*)#+\s*(BEGIN|END)[ _]+SOLUTION\b(\s+NO PROMPT)?", re.I)
+GAP_LINE = re.compile(r"(?<=\S)\s*#+\s*SOLUTION(\s+NO PROMPT)?\s*$")
+
+
+def has_gap(code: str) -> bool:
+    return any(GAP_EDGE.match(line) or GAP_LINE.search(line) for line in code.split("\n"))
+
 
 class Edge(NamedTuple):
     """A line such as `### BEGIN SOLUTION`, which starts or ends a stretch."""

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from labsheet.course.answers import has_gap
 from labsheet.errors import Place, Problem
 from labsheet.lab.results import SETTINGS, STYLE, Act, Results, Step
 
@@ -122,7 +123,7 @@ class Flow:
             step, act = self.acts[number]
             replaces = name in act.binds or name.startswith("(file ")
             if number in self.solved:
-                gap = step.name in self._builders and gaps.has_gap(step.source)
+                gap = step.name in self._builders and has_gap(step.source)
                 solved.append(Reach(False, gap, name, step.name, self.solved[number]))
                 continue
             if reach := self.reached.get(number):

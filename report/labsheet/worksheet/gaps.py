@@ -4,32 +4,26 @@ import ast
 import re
 from contextlib import suppress
 
+from labsheet.course.answers import GAP_EDGE, GAP_LINE
 from labsheet.course.language import Language
 from labsheet.errors import Place, error
-
-_EDGE = re.compile(r"(\s*)#+\s*(BEGIN|END)[ _]+SOLUTION\b(\s+NO PROMPT)?", re.I)
-_TRAILING = re.compile(r"(?<=\S)\s*#+\s*SOLUTION(\s+NO PROMPT)?\s*$")
-
-
-def has_gap(source: str) -> bool:
-    return any(_EDGE.match(line) or _TRAILING.search(line) for line in source.split("\n"))
 
 
 def hidden_lines(source: str) -> set[int]:
     """The lines that students fill in, counted from 1."""
     hidden, inside = set(), False
     for number, line in enumerate(source.split("\n"), 1):
-        if edge := _EDGE.match(line):
+        if edge := GAP_EDGE.match(line):
             inside = edge[2].upper() == "BEGIN"
-        elif inside or _TRAILING.search(line):
+        elif inside or GAP_LINE.search(line):
             hidden.add(number)
     return hidden
 
 
 def filled(source: str) -> str:
     """The whole step, without its markers."""
-    lines = (line for line in source.split("\n") if not _EDGE.match(line))
-    return "\n".join(_TRAILING.sub("", line) for line in lines)
+    lines = (line for line in source.split("\n") if not GAP_EDGE.match(line))
+    return "\n".join(GAP_LINE.sub("", line) for line in lines)
 
 
 def with_gaps(source: str, place: Place, language: Language) -> str:
@@ -38,7 +32,7 @@ def with_gaps(source: str, place: Place, language: Language) -> str:
     lines: list[str | None] = [*source.split("\n")]
     begun = None
     for number, line in enumerate(source.split("\n")):
-        if edge := _EDGE.match(line):
+        if edge := GAP_EDGE.match(line):
             if (edge[2].upper() == "BEGIN") != (begun is None):
                 other = "BEGIN" if begun is None else "END"
                 raise error(f"There is no `### {other} SOLUTION` above this.", *place.below(number))
@@ -46,7 +40,7 @@ def with_gaps(source: str, place: Place, language: Language) -> str:
             lines[number] = None if begun is None or edge[3] else edge[1] + gap
         elif begun is not None:
             lines[number] = None
-        elif marker := _TRAILING.search(line):
+        elif marker := GAP_LINE.search(line):
             first, last = _statement_at(source, number)
             start = source.split("\n")[first]
             kept = re.match(r"\s*(return |[\w.,\[\]\"' ]+?\s*[-+*/]?=(?!=)\s*)?", start)

@@ -10,6 +10,7 @@ from typing import Any
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from labsheet.course.answers import has_gap
 from labsheet.course.language import Language
 from labsheet.errors import Place, Problem, error, suggest
 from labsheet.lab.results import Figure, Output, Results, Step
@@ -126,9 +127,9 @@ class Writer:
             )
             return (self._tape.mark(given) if code else Markup()) + self._solve(place, whole)
 
-        if not self._solution and (builds_on or gaps.has_gap(step.source)):
+        if not self._solution and (builds_on or has_gap(step.source)):
             self.builders.add(name)
-        if self._solution or not gaps.has_gap(step.source):
+        if self._solution or not has_gap(step.source):
             return whole()
         return with_gap() if self._question else self.exercise(place, _slug(name), caller=with_gap)
 

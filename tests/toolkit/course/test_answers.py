@@ -7,8 +7,10 @@ import pytest
 from courses import Course
 from notebooks import code, course_with, md, notebook, raw, unrun_worksheet
 
+from labsheet.build.draft import Care, write_draft
 from labsheet.course import answers
 from labsheet.course.release import HIDDEN, OPEN
+from labsheet.course.settings import load_course
 from labsheet.errors import CourseError
 from labsheet.system import programs
 from labsheet.worksheet.edition import released
@@ -247,15 +249,12 @@ def test_quartos_word_for_a_solution_is_known_in_each_of_its_languages():
 
 @pytest.fixture(scope="module")
 def template(tmp_path_factory):
-    from labsheet.build.draft import write_draft
-    from labsheet.course.settings import load_course
-
     course = Course.tiny(tmp_path_factory.mktemp("answers"), "x = 1\n")
     run = course.lab().run()
 
     def draft(text, release=HIDDEN):
         course.write("templates/one.qmd.jinja", text)
-        return write_draft(load_course(course.root), "one", run, release)
+        return write_draft(load_course(course.root), course.lab(), run, release, Care())
 
     draft.course = course
     return draft

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
+from labsheet.course.answers import has_gap
 from labsheet.course.script import Source
 from labsheet.lab.runner import Lab, Run
 from labsheet.worksheet import gaps
@@ -86,7 +87,7 @@ def cell_of(source: Source, flow: Flow, acts: list[int], absent: Collection[int]
         return bool(reach and reach.certain and absent)
 
     runs = [number for number in acts if not blocked(number)]
-    whole = runs == flow.numbers[source.name] and (bool(runs) or not gaps.has_gap(source.text))
+    whole = runs == flow.numbers[source.name] and (bool(runs) or not has_gap(source.text))
     rehearsed = source if whole else replace(source, text=_excerpt(source, flow, runs))
     code = re.sub(r"\A\n+|(?<=\n\n)\n+", "", gaps.filled(_excerpt(source, flow, acts))).rstrip()
     return Cell(source.name, tuple(acts), code, rehearsed, whole)

@@ -35,7 +35,7 @@ def code_node(cell: Cell, among_tests: bool = False) -> Node | None:
     lines = with_our_markers(cell.lines, comments=not marker)
     if not text_of(lines).strip():
         return None
-    code = Code(replace(cell, lines=lines), gap=has_gap(lines))
+    code = Code(replace(cell, lines=lines), gap=answers.has_gap(text_of(lines)))
     if marker:
         return Box("answer", cell.place, marker, [code], by_line="nbgrader" in marker)
     if unshown := unshown_by(cell) or (hidden and f"`{first.strip()}`"):
@@ -65,11 +65,6 @@ def with_options(cell: Cell) -> Cell:
     own = {str(k).replace(".", "-"): v for k, v in options.items()} if type(options) is dict else {}
     rest = _from_first_written(lines[count:] or [Line("", cell.place)])
     return replace(cell, lines=rest, options={**cell.options, **own})
-
-
-def has_gap(lines: list[Line]) -> bool:
-    marks = ("# SOLUTION", "# SOLUTION NO PROMPT")
-    return any(line.text.strip().startswith(BEGIN) or line.text.endswith(marks) for line in lines)
 
 
 def with_our_markers(lines: list[Line], comments: bool = False) -> list[Line]:

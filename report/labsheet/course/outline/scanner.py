@@ -7,7 +7,7 @@ from labsheet.course import answers
 from labsheet.errors import Place
 
 from . import boxes, tags
-from .code import code_node, has_gap, unshown_by, with_our_markers
+from .code import code_node, unshown_by, with_our_markers
 from .comments import without_comments
 from .fences import DIRECTIVE, as_markdown, chunk_of, directive_options, fence_in, take_fenced
 from .nodes import Box, Cell, Heading, Line, Node, Prose, Role, text_of
@@ -50,7 +50,7 @@ class Scanner:
         if re.fullmatch(r"#+\s*ignore\W*", cell.lines[0].text, re.I):
             marker, unshown = "", f"`{cell.lines[0].text}`"
         # nbgrader gives students what is outside the marked lines of an answer, if any are.
-        marked = "nbgrader" in marker and has_gap(with_our_markers(cell.lines))
+        marked = "nbgrader" in marker and _is_marked(cell.lines)
         if (marker or unshown) and not marked:
             role: Role = "answer" if marker else "private"
             self._tree.begin("cell", Box(role, cell.place, unshown or marker))
@@ -104,12 +104,15 @@ class Scanner:
                 self._lines(without_comments([*rest], self._jupyter) if rest else [])
                 self._tree.end("fence")
         else:
-            body = with_our_markers(body) if body and has_gap(with_our_markers(body)) else body
+            marked = bool(body) and _is_marked(body)
+            body = (
+                with_our_markers(body)
+                if body and (marked or "HIDDEN TEST" in text_of(body))
+                else body
+            )
             block = Prose([opening, *body, closing], self._tree.run, fenced=True)
             marker = "a solution's marker in code that is not run"
-            self._tree.add(
-                Box("answer", opening.place, marker, [block]) if has_gap(body) else block
-            )
+            self._tree.add(Box("answer", opening.place, marker, [block]) if marked else block)
 
     def _division(self, found: re.Match[str], place: Place, lines: deque[Line]) -> None:
         if not found[3]:
@@ -161,3 +164,7 @@ class Scanner:
             return False
         words = re.match(r" {0,3}[^\s|>-]", text) and not ITEM.match(text) and "|" not in text
         return bool(words and lines and re.fullmatch(r" {0,3}(=+|-+)\s*", lines[0].text))
+
+
+def _is_marked(lines: list[Line]) -> bool:
+    return answers.has_gap(text_of(with_our_markers(lines)))

@@ -109,8 +109,9 @@ def _section_end(rest: list[Node], heading: Heading) -> int:
     for number, node in enumerate(rest):
         if isinstance(node, Heading) and node.level <= heading.level:
             return number
-        if is_box(node, "exercise") and any(map(solves, walk([node]))):
-            return number  # It has an answer of its own, and so is no part of this one.
+        asks = isinstance(node, Box) and node.role == "exercise"
+        if asks and any(solves(inner) or getattr(inner, "own", False) for inner in walk([node])):
+            return number  # It says itself what its answer is, and so is no part of this one.
     return len(rest)
 
 
