@@ -4,6 +4,7 @@ from functools import cache
 
 import browsers
 import pytest
+import specimen
 from courses import COMMAND, ROOT, Course
 from equipment import launch_browser
 from filelock import FileLock
@@ -62,6 +63,11 @@ def tiny_course(tmp_path_factory):
 @pytest.fixture(scope="session")
 def french_course(tmp_path_factory):
     return _built_once(tmp_path_factory, "french", lay_out_in_french)
+
+
+@pytest.fixture(scope="session")
+def specimen_course(tmp_path_factory):
+    return _built_once(tmp_path_factory, "specimen", specimen.lay_out)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 
 from labsheet.course.language import Language
-from labsheet.system.dom import Element, make
+from labsheet.system.dom import Element, inside, make
 from labsheet.worksheet.model import Check, Picture, Shown
 from labsheet.worksheet.wording import Wording
 
@@ -57,20 +57,21 @@ def figure_block(
     return make("div", "ls-figure", image)
 
 
-def check_block(check: Check, name: str, language: Language) -> Element:
+def check_block(check: Check, wording: list[Element], name: str, language: Language) -> Element:
+    prompt, *choices = map(inside, wording)
     if check.choices:
         options = [
-            make("label", "", make("input", type="radio", name=name, value=choice), f" {choice}")
-            for choice in check.choices
+            make("label", "", make("input", type="radio", name=name, value=value), " ", *words)
+            for value, words in zip(check.choices, choices, strict=True)
         ]
-        question = make("fieldset", "", make("legend", "", check.prompt), *options)
+        question = make("fieldset", "", make("legend", "", *prompt), *options)
     else:
         box = make("input", type="text", name=name, id=name, autocomplete="off", size="10")
         box.set("aria-describedby", f"{name}-precision")
         tolerance = Wording(language).plain(check.tolerance)
         said = language.say("within" if check.tolerance else "exactly", tolerance=tolerance)
         precision = make("span", "ls-precision", said, id=f"{name}-precision")
-        question = make("span", "", make("label", "", check.prompt, for_=name), box, precision)
+        question = make("span", "", make("label", "", *prompt, for_=name), box, precision)
     return make(
         "form",
         "ls-check",

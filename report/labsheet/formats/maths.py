@@ -1,74 +1,86 @@
-"""TeX to SVG at build time, by MathJax in an embedded JavaScript engine."""
+"""TeX at build time, by MathJax: each formula as a drawing, as words, as text and as MathML."""
 
 import json
+import os
 import re
+import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from labsheet.errors import Problem, stop_on
+from labsheet.errors import Problem, error, stop_on
 from labsheet.quarto import markup
 from labsheet.quarto.page import Page
 from labsheet.system import programs
 from labsheet.system.cache import Cache
-from labsheet.system.dom import Element
+from labsheet.system.dom import Element, make
 from labsheet.system.fingerprints import digest, toolkit
 
-_COMPONENTS = ("core", "adaptors/liteDOM", "input/tex-full", "output/svg", "output/svg/fonts/tex")
-_DEFINES = re.compile(r"\\(?:(?:re)?newcommand|def|let|DeclareMathOperator|newenvironment)\b")
-_TAG = re.compile(r"\\tag\*?\{([^{}]*)\}")
+SCALE = 1.04  # TeX's letters are a little smaller than the text's.
+
+_DEFINES = re.compile(
+    r"\\(?:(?:re)?newcommand|def|let|DeclareMathOperator|DeclarePairedDelimiters?"
+    r"|(?:re)?newenvironment|definecolor|require)\b"
+)
+_TAG_LINE, _TAG_ASCENT = 1.2, 0.93  # In em, as common.css sets a tag.
 
 
 @dataclass(frozen=True)
 class Formula:
     element: Element
     display: bool
-    tag: str
     svg: str
     speech: str
-    width: float  # These three are in em.
+    text: str  # On one line, to be copied and searched.
+    mathml: str
+    tags: Sequence[tuple[str, float]]  # Each with its baseline's distance from the top.
+    width: float  # All lengths are in em.
     height: float
     depth: float
+
+    def tag_column(self, scale: float = SCALE) -> list[Element]:
+        """An element as tall as the formula, with each tag level with its row; if it has any."""
+        column, filled = make("span", "ls-tags", style=f"height:{self.height * scale:.2f}em"), 0.0
+        for tag, baseline in self.tags:
+            top = baseline * scale - _TAG_ASCENT
+            column.append(
+                make("span", "ls-tag", f" {tag}", style=f"margin-top:{top - filled:.2f}em")
+            )
+            filled = top + _TAG_LINE
+        return [column] if self.tags else []
 
 
 def typeset(page: Page, root: Element, cache: Cache) -> list[Formula]:
     found = list(markup.formulas(root))
     definitions = [tex for _, tex, _ in found if _DEFINES.search(tex)]
     key = digest("maths", toolkit("formats"), page.manuscript.name, *definitions)
-    known = json.loads((cache.get(key) or {}).get("formulas", b"{}"))
-    engine, formulas, problems = None, [], []
-    for element, tagged, display in found:
-        # MathJax sets a tagged formula at the full width of a page it cannot see; we set the tag.
-        tag, tex = next(iter(_TAG.findall(tagged)), ""), _TAG.sub("", tagged)
-        if (name := f"{display:d}{tex}") not in known:
-            engine = engine or _start(definitions)
-            known[name] = json.loads(engine(tex, display))
-        made = known[name]
-        if "error" in made:
+    known = json.loads((cache.get(key) or {}).get("formulas", b"{}")) if found else {}
+    new = {f"{d:d}{tex}": (tex, d) for _, tex, d in found if f"{d:d}{tex}" not in known}
+    if new:
+        known.update(zip(new, _run(definitions, list(new.values())), strict=True))
+        recent = dict(list(known.items())[-3 * len(found) - 100 :])
+        cache.put(key, {"formulas": json.dumps(recent).encode()})
+    formulas, problems = [], []
+    for element, tex, display in found:
+        if "error" in (made := known[f"{display:d}{tex}"]):
             message = f"This TeX cannot be typeset: {made['error']}.\n    {' '.join(tex.split())}"
             problems.append(Problem(page.place_of_formula(element), message))
         else:
-            formulas.append(Formula(element, display, tag, **made))
+            formulas.append(Formula(element, display, **made))
     stop_on(problems)
-    if engine:
-        recent = dict(list(known.items())[-3 * len(found) - 100 :])
-        cache.put(key, {"formulas": json.dumps(recent).encode()})
     return formulas
 
 
-def _start(definitions: list[str]) -> Any:
-    import quickjs
-
-    context = quickjs.Context()
-    context.set_max_stack_size(4 << 20)
-    context.eval("var global = globalThis, MathJax = {_: {}, loader: {preLoad() {}}, config: {}};")
-    folder = programs.mathjax()
-    for component in _COMPONENTS:
-        context.eval((folder / f"{component}.js").read_text(encoding="utf-8"))
-        # Stands in for MathJax's loader, which is for browsers and which we have no use for.
-        context.eval("Object.assign(MathJax._.components, {package: {}, loader: {}})")
-    context.eval(Path(__file__).with_name("maths.js").read_text(encoding="utf-8"))
-    engine = context.get("typeset")
-    for tex in definitions:
-        engine(tex, True)
-    return engine
+def _run(definitions: list[str], formulas: list[tuple[str, bool]]) -> Any:
+    script, folder = Path(__file__).with_name("maths.js"), programs.mathjax()
+    done = subprocess.run(
+        [programs.deno(), "run", "--no-config", "--no-remote", "--allow-read", script, folder],
+        input=json.dumps({"definitions": definitions, "formulas": formulas}).encode(),
+        env={**os.environ, "DENO_NO_UPDATE_CHECK": "1", "DENO_NO_PACKAGE_JSON": "1"},
+        capture_output=True,
+        check=False,
+    )
+    if done.returncode:
+        raise error(f"MathJax stopped, and said:\n{done.stderr.decode(errors='replace').strip()}")
+    return json.loads(done.stdout)

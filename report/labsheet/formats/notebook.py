@@ -2,17 +2,21 @@
 
 import html
 import re
+from base64 import b64encode
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import quote
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from labsheet.lab.results import text_of
+from labsheet.quarto.inline import escaped, inline_markdown
 from labsheet.quarto.page import Page
-from labsheet.quarto.plain import escaped, plain_markdown
-from labsheet.system.dom import find, words_of
+from labsheet.quarto.plain import plain_markdown
+from labsheet.system.dom import find
 from labsheet.worksheet.model import (
+    Check,
     Exercise,
     Hint,
     Picture,
@@ -23,6 +27,7 @@ from labsheet.worksheet.model import (
     pictures_of,
 )
 
+from .pictures import gather
 from .sheet import Sheet
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -47,15 +52,16 @@ def notebook(sheet: Sheet, page: Page, solutions: bool) -> bytes:
 
 def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str]]:
     say = sheet.language.say
-    for heading in find(page.main, ".ls-title h1, .ls-title p"):
-        yield _MORE, ("# " if heading.tag == "h1" else "") + escaped(words_of(heading))
+    for heading in find(page.main, ".ls-title h1, .ls-title p, .ls-abstract:not(:has(p))"):
+        yield _MORE, ("# " if heading.tag == "h1" else "") + inline_markdown(heading)
     if sheet.opening:
         yield _MORE, escaped(sheet.opening)
     if sheet.student:
         yield _MORE, escaped(say("version-for", student=sheet.student))
     waiting = dict(sheet.kit.cells)
     begun: list[Piece] = []
-    for part in plain_markdown(page, sheet.course.root, sheet.site_url, solutions):
+    root, pictures = sheet.course.root, _embedded(sheet, page)
+    for part in plain_markdown(page, root, sheet.site_url, solutions, pictures):
         match part:
             case str():
                 yield _NEW if part.startswith("#") else _MORE, part
@@ -69,8 +75,12 @@ def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str
                 yield from _closing(begun.pop(), solutions, say("write-answer"))
             case Exercise():
                 begun.append(part)
-                number = words_of(find(page.holder(part), ".ls-exercise-number")[0])
-                yield _NEW, "#### " + escaped(". ".join(filter(None, [number, part.title])))
+                head = page.holder(part)[0]
+                number, whole = inline_markdown(head[0]), inline_markdown(head)
+                title = whole.removeprefix(number).strip()
+                yield _NEW, "#### " + ". ".join(filter(None, [number, title]))
+            case Check() if part.choices:
+                yield _MORE, "  \n".join(map(inline_markdown, page.holder(part)))
             case Hint():
                 [exercise] = [piece for piece in begun if isinstance(piece, Exercise)]
                 begun.append(part)
@@ -82,6 +92,15 @@ def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str
             case Solution():
                 begun.append(part)
                 yield _NEW, f"**{escaped(say('solution'))}**"
+
+
+def _embedded(sheet: Sheet, page: Page) -> dict[str, str]:
+    """Where each file is: in the pack, or else in the notebook itself, if Jupyter needs a PNG."""
+    pictures = gather(sheet, page)
+    return {address: quote(address) for address in sheet.own_pictures(page)} | {
+        typed: f"data:image/png;base64,{b64encode(pictures.files[address]).decode()}"
+        for typed, address in pictures.moved.items()
+    }
 
 
 def _closing(piece: Piece, solutions: bool, prompt: str) -> Iterator[tuple[str, str]]:

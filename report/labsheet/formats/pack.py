@@ -25,7 +25,7 @@ _README = """\
 
 
 def produce(sheet: Sheet, solutions: bool) -> Made:
-    page, root = sheet.page(solutions), sheet.course.root
+    page, root = sheet.page(solutions, "ipynb"), sheet.course.root
     book = notebook(sheet, page, solutions)
     if solutions:
         return Made((book,))

@@ -19,6 +19,7 @@ from labsheet.system.dom import Element, find
 from labsheet.worksheet.model import Check, Picture, Placed, Shown, Solution, Worksheet, pictures_of
 
 from .blocks import check_block, figure_block, step_block
+from .choices import choice_list
 from .kit import Kit
 from .outputs import RICH
 
@@ -77,11 +78,10 @@ class Sheet:
                 if picture.name in holders and isinstance(piece, Shown | Placed):
                     yield holders[picture.name], picture, piece.place
 
-    def page(self, solutions: bool = True) -> Page:
+    def page(self, solutions: bool = True, medium: str = "html") -> Page:
         """The page with its code, outputs, figures and checks in place."""
-        page = Page(
-            Manuscript(self.worksheet), self.html, self.course.settings.title, self.release.absent
-        )
+        title, absent = self.course.settings.title, self.release.absent
+        page = Page(Manuscript(self.worksheet), self.html, title, absent, medium)
         checks = {
             id(check): f"exr-{exercise.name}-check-{number}"
             for exercise in self.worksheet.exercises
@@ -95,8 +95,12 @@ class Sheet:
                 case Placed():
                     picture = piece.picture if solutions or not piece.behind else None
                     block = figure_block(picture, self.address, self.language)
+                case Check() if piece.choices and (piece.withheld or medium != "html"):
+                    block = choice_list(piece, page.wording(piece), solutions and medium != "html")
                 case Check():
-                    block = check_block(piece, checks[id(piece)], self.language)
+                    block = check_block(
+                        piece, page.wording(piece), checks[id(piece)], self.language
+                    )
                 case _:
                     continue
             page.put(piece, block)
@@ -104,13 +108,14 @@ class Sheet:
             for piece in self.worksheet.pieces():
                 if isinstance(piece, Solution):
                     page.holder(piece).drop_tree()
+        if not solutions or "-format" in page.manuscript.markdown:
             markup.drop_uncited(page.main)
         return page
 
     def own_pictures(self, page: Page) -> dict[str, str]:
-        """The author's image files on the page: each one's address, and its name in the course."""
+        """The author's files that the page shows or links to: each one's address, and its name."""
         root = self.course.root
-        addresses = (unquote(image.get("src", "")) for image in find(page.main, "img"))
+        addresses = (unquote(e.get("src") or e.get("href", "")) for e in find(page.main, "img, a"))
         paths = {address: self.find(address) for address in addresses}
         return {address: p.relative_to(root).as_posix() for address, p in paths.items() if p}
 

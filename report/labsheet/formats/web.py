@@ -14,6 +14,7 @@ from labsheet.worksheet.model import Exercise, Shown
 from . import search
 from .live import enliven
 from .maths import Formula, typeset
+from .pictures import gather
 from .sheet import Made, Outline, Sheet
 from .styles import ASSETS, logo_address
 
@@ -24,7 +25,7 @@ DOWNLOADS_MARK = "<labsheet-downloads></labsheet-downloads>"
 def produce(sheet: Sheet, solutions: bool) -> Made:
     """There is one page, with as many solutions as the edition has."""
     page = sheet.page()
-    main = page.main
+    main, pictures = page.main, gather(sheet, page)
     for exercise in sheet.worksheet.exercises:
         _add_toggles(sheet, page, exercise)
     for wide in find(main, ".ls-prose-table"):
@@ -57,19 +58,20 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
     named = dict.fromkeys(address.partition("#")[0] for address in links)
     linked, inputs = read_named(root, {n: path for n in named if (path := sheet.find(n))})
     text = f"<!DOCTYPE html>\n{html}\n".encode()
-    beside = linked | sheet.figures() | live
-    return Made((text,), beside, inputs, outline=Outline(passages, anchors, links))
+    beside = linked | sheet.figures() | live | pictures.files
+    outline, notes = Outline(passages, anchors, links), tuple(pictures.notes)
+    return Made((text,), beside, inputs | pictures.inputs, outline=outline, notes=notes)
 
 
 def _formula(formula: Formula, number: int) -> Element:
     size = f"--w:{formula.width:.3f};--h:{formula.height:.3f};--d:{formula.depth:.3f}"
-    picture = make("span", "ls-math", make("labsheet-svg", "", str(number)), style=size)
+    text = make("span", "ls-math-text", formula.text)  # Unseen, to be copied and found.
+    picture = make("span", "ls-math", make("labsheet-svg", "", str(number)), text, style=size)
     if formula.speech:
         picture.attrib.update({"role": "img", "aria-label": formula.speech})
     if not formula.display:
         return picture
-    tag = [make("span", "ls-tag", f"({formula.tag})")] if formula.tag else []
-    return make("span", "ls-display", make("span", "", picture), *tag)
+    return make("span", "ls-display", make("span", "", picture), *formula.tag_column())
 
 
 def _add_toggles(sheet: Sheet, page: Page, exercise: Exercise) -> None:

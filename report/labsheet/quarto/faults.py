@@ -60,6 +60,16 @@ def in_prose(manuscript: Manuscript, root: Element) -> Iterator[Problem]:
         yield Problem(manuscript.place_of(tex), message)
 
 
+def for_other_writers(manuscript: Manuscript, root: Element) -> Iterator[Problem]:
+    """Takes out the author's raw LaTeX, Typst and Word XML, which none of our formats reads."""
+    for mark in find(root, ".ls-raw-other"):
+        place = manuscript.place_of_raw(re.escape(mark.text_content().strip().partition("\n")[0]))
+        message = "This raw block is left out: no handout is made by LaTeX, Typst or raw XML."
+        yield Problem(place, f"{message} Write it in markdown.")
+        alone = mark.getparent().tag == "p" and mark.getparent().text_content() == mark.text
+        (mark.getparent() if alone else mark).drop_tree()
+
+
 def in_pictures(manuscript: Manuscript, main: Element) -> Iterator[Problem]:
     seen: Counter[str] = Counter()
     for image in find(main, "img"):

@@ -11,6 +11,7 @@ from itertools import islice
 from labsheet.errors import Place
 from labsheet.worksheet import markdown
 from labsheet.worksheet.model import (
+    Check,
     Exercise,
     Hint,
     Piece,
@@ -18,6 +19,7 @@ from labsheet.worksheet.model import (
     Prose,
     Solution,
     Value,
+    Words,
     Worksheet,
 )
 
@@ -79,6 +81,11 @@ class Manuscript:
             words = words[: len(words) // 2]
         return Place(self.file)
 
+    def place_of_raw(self, typed: str, skip: int = 0) -> Place:
+        """The same for a pattern, anywhere: in code and mathematics too."""
+        starts = [found.start() for found in re.finditer(typed, self.markdown)]
+        return self._place_at(starts[min(skip, len(starts) - 1)]) if starts else Place(self.file)
+
     def _place_at(self, offset: int) -> Place:
         return self._places[min(bisect_right(self._starts, max(offset, 0)), len(self._places)) - 1]
 
@@ -92,6 +99,16 @@ class Manuscript:
             self._write(
                 self.placeholder(run.text) if isinstance(run, Value) else run.text, run.place
             )
+
+    def _line(self, prose: Prose) -> None:
+        """As one paragraph, whatever it starts with."""
+        self._write(f"{self.placeholder('')} ", prose.place)
+        runs = (
+            Words(r.text.replace("\n", " "), r.place) if isinstance(r, Words) else r
+            for r in prose.runs
+        )
+        self._prose(Prose(tuple(runs)))
+        self._write("\n\n", prose.place)
 
     def _body(self, body: tuple[Piece, ...]) -> None:
         for piece in body:
@@ -109,13 +126,20 @@ class Manuscript:
                 self._write(f"::: {{#fig-{piece.name}}}\n\n{mark}", piece.place)
                 self._body((piece.caption,))
                 self._write(":::\n\n", piece.place)
+            case Check() if piece.wording:
+                self._write(f"{mark}::: {{#ls-wording-{len(self.pieces) - 1}}}\n\n", piece.place)
+                for line in piece.wording:
+                    self._line(line)
+                self._write(":::\n\n", piece.place)
             case Exercise() | Hint() | Solution():
-                opening = f".ls-{type(piece).__name__.lower()}}}\n\n"
-                if isinstance(piece, Exercise):  # Quarto puts its number into the first paragraph.
-                    opening = (
-                        f"#exr-{piece.name} {opening}{self.placeholder(piece.title or ' ')}\n\n"
-                    )
-                self._write(f"::: {{{opening}{mark}", piece.place)
+                name = f"#exr-{piece.name} " if isinstance(piece, Exercise) else ""
+                self._write(f"::: {{{name}.ls-{type(piece).__name__.lower()}}}\n\n", piece.place)
+                # Quarto puts an exercise's number into its first paragraph.
+                if isinstance(piece, Exercise) and piece.heading.runs:
+                    self._line(piece.heading)
+                elif isinstance(piece, Exercise):
+                    self._write(f"{self.placeholder(piece.title or ' ')}\n\n", piece.place)
+                self._write(mark, piece.place)
                 self._body(piece.body)
                 self._write(f"{mark}:::\n\n", piece.place)
             case _:

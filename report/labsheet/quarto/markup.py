@@ -1,9 +1,9 @@
-"""Quarto's markup, under names of our own, and in the plainer forms that paper needs."""
+"""Quarto's markup, under names of our own."""
 
 import re
 from collections.abc import Iterator
 
-from labsheet.system.dom import Element, find, inside, make, parse, swap
+from labsheet.system.dom import Element, find, make, parse, words_of
 
 # All that the formats and their style sheets need to know of Quarto's names.
 _NAMES = {
@@ -16,13 +16,24 @@ _NAMES = {
     "div.sourceCode": "ls-listing",
     "code.sourceCode": "ls-coloured",
     "table.table": "ls-prose-table",
-    "div.quarto-float-tbl": "ls-numbered-table",
+    "figure.quarto-float-tbl": "ls-numbered-table",
     "figcaption.quarto-float-tbl": "ls-table-caption",
     ".quarto-figure-center": "ls-centred",
     ".quarto-layout-row": "ls-row",
     ".quarto-layout-cell": "ls-cell",
     ".callout-title-container": "ls-callout-title",
     ".callout-header[data-bs-toggle]": "ls-fold",
+    ".column-margin": "ls-margin",
+    ".quarto-title-meta-contents": "ls-title-fact",
+    ".quarto-title-meta-heading, .block-title": "ls-title-label",
+    ".theorem:not(.ls-exercise), .proof": "ls-statement",
+    ".abstract": "ls-abstract",
+    ".smallcaps": "ls-small-capitals",
+    ".quarto-figure-left": "ls-flush-left",
+    ".quarto-figure-right": "ls-flush-right",
+    "main div[style^='page-break-after']": "ls-page-break",
+    "div[id^='ojs-cell']": "ls-scripted",
+    "main pre.mermaid, main svg:not(svg *)": "ls-drawing",
     "#refs": "ls-references",
     ".csl-entry": "ls-reference",
 }
@@ -44,6 +55,15 @@ def tidy(page: Element) -> None:
             label.set("class", "ls-exercise-number")
             label.text = label.text_content()
             label[:] = []
+    for document in find(page, "main embed[src$='.pdf'][alt], main figure embed[src$='.pdf']"):
+        document.tag = "img"  # The formats make a picture of its first page.
+        for swallowed in reversed(list(document)):  # lxml does not know that an embed is empty.
+            document.addnext(swallowed)
+        document.tail, document.text = (document.text or "") + (document.tail or ""), None
+    for number, drawing in enumerate(find(page, ".cell pre.mermaid, .cell svg:not(svg *)")):
+        drawing.set("data-drawing", str(number))
+        if drawing.tag == "svg":
+            _size_graph(drawing)
     for theirs, ours in _NAMES.items():
         for element in find(page, theirs):
             element.classes.add(ours)
@@ -53,6 +73,17 @@ def references(html: str) -> str:
     """The words of a page's bibliography."""
     entries = find(parse(html), ".csl-entry") if "csl-entry" in html else []
     return " ".join(entry.text_content() for entry in entries)
+
+
+def _size_graph(svg: Element) -> None:
+    """Quarto gives every graph of Graphviz's the size of a plot, and no name."""
+    *_, width, height = map(float, svg.get("viewbox", "0 0 500 360").split())
+    if (svg.get("width"), svg.get("height")) == ("672", "480"):
+        svg.attrib.update({"width": f"{width * 4 / 3:.0f}", "height": f"{height * 4 / 3:.0f}"})
+    labels = ", ".join(map(words_of, svg.iter("text")))
+    svg.attrib.update(
+        {"style": "max-width: 100%; height: auto", "role": "img", "aria-label": labels}
+    )
 
 
 def formulas(root: Element) -> Iterator[tuple[Element, str, bool]]:
@@ -65,51 +96,6 @@ def formula(tex: str, display: bool) -> Element:
     """As Quarto would have written it."""
     kind, text = ("display", rf"\[{tex}\]") if display else ("inline", rf"\({tex}\)")
     return make("span", f"math {kind} ls-tex", text)
-
-
-def flatten(main: Element) -> None:
-    """Boxes for callouts, tabs one below another, and each footnote where it is called."""
-    _simplify_callouts(main)
-    _unfold_tabs(main)
-    _make_footnotes(main)
-
-
-def _simplify_callouts(main: Element) -> None:
-    for callout in reversed(find(main, "div.callout")):
-        for label in find(callout, ".screen-reader-only"):
-            label.drop_tree()
-        kind = re.search(r"callout-(note|tip|warning|important|caution)", callout.get("class"))
-        titles, bodies = (
-            find(callout, ".ls-callout-title"),
-            find(callout, ".callout-body-container"),
-        )
-        parts = [make("p", "ls-box-title", *inside(title)) for title in titles[:1]]
-        parts += [make("div", "", *inside(body)) for body in bodies[:1]]
-        box = make("div", f"ls-box ls-{kind[1] if kind else 'note'}", *parts)
-        if callout.get("id"):
-            box.set("id", callout.get("id"))
-        swap(callout, box)
-
-
-def _make_footnotes(main: Element) -> None:
-    for link in find(main, "a.footnote-ref"):
-        note = main.get_element_by_id(link.get("href")[1:])
-        for back in find(note, ".footnote-back"):
-            back.drop_tree()
-        for paragraph in find(note, "p"):
-            paragraph.tail = " "
-            paragraph.drop_tag()
-        swap(link, make("span", "ls-footnote", *inside(note)))
-    for section in find(main, "#footnotes"):
-        section.drop_tree()
-
-
-def _unfold_tabs(root: Element) -> None:
-    for tabs in find(root, ".panel-tabset > .nav-tabs"):
-        for label in find(tabs, "a"):
-            panel = root.get_element_by_id(label.get("aria-controls"))
-            panel.insert(0, make("p", "ls-lead", make("strong", "", *inside(label))))
-        tabs.drop_tree()
 
 
 def drop_uncited(root: Element) -> None:

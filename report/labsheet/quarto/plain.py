@@ -7,22 +7,26 @@ so that every format says the same.
 import json
 import re
 from collections import defaultdict
+from collections.abc import Mapping
+from copy import deepcopy
 from html import escape
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin
 
 from labsheet.course.layout import sheet_named
 from labsheet.system.dom import find, words_of
 from labsheet.worksheet.model import Piece
 
-from . import shortcodes
+from . import conditions, shortcodes
+from .diagram_cells import as_pictures
+from .equations import REFERENCE
+from .inline import for_jupyter, inline_markdown
 from .manuscript import BLOCK, TEXT
 from .page import Page
 from .pandoc import Node, lead, loose, make_node, plain_text, raw, run
 from .project import named_files, read_named
-from .tex import fill_tex
 
 _WRITER = "commonmark+pipe_tables+strikeout"
 _PIECE = re.compile("(?m)^[> ]*\ue000(\\d*)\ue000[ ]*$")  # Not BLOCK: a value may look like that.
@@ -31,15 +35,21 @@ _UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _ROMAN = ["x" * (n // 10) + _UNITS[n % 10] for n in range(1, 40)]
 
 
-def plain_markdown(page: Page, root: Path, site_url: str, solutions: bool) -> list[str | Piece]:
-    """Markdown, cut at its headings, among the other pieces. One that holds others comes twice."""
+def plain_markdown(
+    page: Page, root: Path, site_url: str, solutions: bool, pictures: Mapping[str, str]
+) -> list[str | Piece]:
+    """Markdown, cut at its headings, among the other pieces. One that holds others comes twice.
+
+    `pictures` has the address to use for each diagram, and for each file of the course.
+    """
     manuscript = page.manuscript
     files = read_named(root, dict(named_files(root, manuscript.markdown)))[0]
     source = shortcodes.expanded(
         manuscript.markdown, files, page.shortcodes, manuscript.placeholder
     )
+    source = as_pictures(source, pictures)
     tree = json.loads(run(source, "--from=markdown", "--to=json", "--strip-comments"))
-    converter = _Converter(page, site_url, solutions)
+    converter = _Converter(page, site_url, solutions, pictures)
     tree["blocks"], tree["meta"] = [*converter.walk(tree["blocks"]), *converter.ending()], {}
     text = run(json.dumps(tree), "--from=json", f"--to={_WRITER}", "--wrap=none")
     parts: list[str | Piece] = []
@@ -51,28 +61,33 @@ def plain_markdown(page: Page, root: Path, site_url: str, solutions: bool) -> li
     return parts
 
 
-def escaped(text: str) -> str:
-    """`text` as markdown that shows it as it is."""
-    return re.sub(r"[\\`*_\[\]<>#|~&]", r"\\\g<0>", text).replace("$", r"<span>\$</span>")
-
-
 class _Converter:
-    def __init__(self, page: Page, site_url: str, solutions: bool) -> None:
+    def __init__(
+        self, page: Page, site_url: str, solutions: bool, pictures: Mapping[str, str]
+    ) -> None:
+        self._pictures = pictures
         self._page, self._site_url, self._solutions = page, site_url, solutions
         self._letters = _letters(page.as_typeset.text_content())
         self._notes: list[list[Node]] = []
         self._cited: list[str] = []
+        self._titles: list[str] = []  # Of the callouts, in their order.
         self._equation: Node | None = None
-        # What Quarto wrote for each reference, citation and callout, in their order.
+        # What Quarto wrote for each reference, citation and proof, in their order.
         self._said: defaultdict[str, list[str]] = defaultdict(list)
         for link in find(page.as_typeset, "a.quarto-xref"):
             self._said[link.get("href", "")[1:]].append(words_of(link))
         for citation in find(page.as_typeset, "span.citation"):
             self._said[citation.get("data-cites", "")].append(words_of(citation))
         for callout in find(page.as_typeset, "div.callout"):
-            titles = find(callout, ".callout-title-container")[:1]
-            labels = [label for title in titles for label in find(title, ".screen-reader-only")]
-            self._said[" callout"].append("".join(map(words_of, labels or titles)))
+            titles = deepcopy(find(callout, ".callout-title-container")[:1])
+            for label in (
+                label for title in titles for label in find(title, ".screen-reader-only")
+            ):
+                label.drop_tree()
+            fills = page.manuscript.fill, page.filled_tex
+            self._titles.append("".join(inline_markdown(title, *fills) for title in titles))
+        for proof in find(page.as_typeset, ".proof"):
+            self._said[" proof"].append("".join(map(words_of, find(proof, ".proof-title")[:1])))
 
     def walk(self, tree: Any) -> Any:
         if isinstance(tree, str):
@@ -110,9 +125,7 @@ class _Converter:
                 return self._word(word)
             case "Math", [style, tex]:
                 sign = "$$" if style["t"] == "DisplayMath" else "$"
-                tex = " ".join(
-                    re.sub(r"(?<!\\)%.*", "", fill_tex(self._page.manuscript, tex)).split()
-                )
+                tex = for_jupyter(self._page.filled_tex(tex))
                 self._equation = raw(f"{sign}{tex}{sign}")
                 return [self._equation]
             case (("RawInline" | "RawBlock"), [language, text]):
@@ -125,12 +138,19 @@ class _Converter:
                     raw("\ue000\ue000\n", "RawBlock"),
                     make_node(kind, [level, ["", [], []], words]),
                 ]
+            case "CodeBlock", [[name, classes, options], code]:
+                named = dict(options)
+                above = named.get("lst-cap") or named.get("filename") or ""
+                caption = self._caption(name, [make_node("Para", plain_text(above))])
+                return [*caption, make_node(kind, self.walk([["", classes[:1], []], code]))]
             case "Cite", [citations, _]:
                 return self._citation([citation["citationId"] for citation in citations])
             case "Note", blocks:
                 self._notes.append(self.walk(blocks))
                 return [raw(f"<sup>{len(self._notes)}</sup>")]
             case "Link", [_, words, [address, title]]:
+                if unquote(address) in self._pictures:  # The pack has it.
+                    return [make_node(kind, self.walk([["", [], []], words, [address, title]]))]
                 if not re.match(r"\w+:", address) and (
                     address.startswith("#")
                     or not self._site_url
@@ -143,6 +163,7 @@ class _Converter:
                 return [make_node(kind, self.walk([["", [], []], words, [address, title]]))]
             case "Image", [[_, _, options], words, target]:
                 alt = [make_node("Str", text) for key, text in options if key == "fig-alt"]
+                target[0] = self._pictures.get(unquote(target[0]), target[0])
                 return [make_node(kind, self.walk([["", [], []], alt or words, target]))]
             case "Figure", [[name, *_], [_, caption], blocks]:
                 return [*map(loose, self.walk(blocks)), *self._caption(name, caption)]
@@ -157,6 +178,10 @@ class _Converter:
             ):
                 return [self._lettered(start, style, self.walk(items))]
             case (("Div" | "Span"), [[name, classes, options], inside]):
+                if name.startswith("ls-wording-") or not conditions.may_show(
+                    classes, dict(options)
+                ):
+                    return []
                 if classes and not self._on_page(inside):
                     return []
                 if kind == "Span":
@@ -190,14 +215,13 @@ class _Converter:
             )
         if re.match("(fig|tbl|lst)-", name) and blocks:
             return [*self.walk(blocks[:-1]), *self._caption(name, blocks[-1:])]
-        title = [make_node("Str", options["title"])] if "title" in options else []
-        titled = not title and blocks and blocks[0]["t"] == "Header"
+        titled = "title" not in options and blocks and blocks[0]["t"] == "Header"
         if any(kind.startswith("callout") for kind in classes):
-            usual = plain_text(self._next(" callout"))
-            title = self.walk(blocks.pop(0)["c"][2] if titled else title) or usual
-            return [
-                make_node("BlockQuote", [*([lead(title)] if title else []), *self.walk(blocks)])
-            ]
+            title = self._titles.pop(0) if self._titles else ""
+            above = [lead([raw(title)])] if title else []
+            return [make_node("BlockQuote", [*above, *self.walk(blocks[1:] if titled else blocks)])]
+        if {"proof", "remark"} & set(classes) and (label := self._next(" proof")):
+            return [lead(plain_text(label)), *self.walk(blocks[1:] if titled else blocks)]
         if label := self._label(name, ".theorem-title"):
             return [lead(plain_text(label)), *self.walk(blocks[1:] if titled else blocks)]
         return list(self.walk(blocks))
@@ -211,11 +235,10 @@ class _Converter:
     def _raw(self, kind: str, language: str, text: str) -> list[Node]:
         manuscript = self._page.manuscript
         if language == "tex" and text.startswith(r"\begin"):
-            return [
-                raw(
-                    " ".join(fill_tex(manuscript, text).split()) + "\n" * (kind == "RawBlock"), kind
-                )
-            ]
+            tex = for_jupyter(self._page.filled_tex(text))
+            return [raw(tex + "\n" * (kind == "RawBlock"), kind)]
+        if language == "tex" and REFERENCE.fullmatch(text):
+            return [raw(f"${self._page.filled_tex(text)}$")]
         if language != "html" or re.match(r"\s*<(script|style)", text):
             return []
         return [raw(TEXT.sub(lambda found: escape(manuscript.fill(found[0])), text), kind)]

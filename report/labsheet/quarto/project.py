@@ -102,6 +102,8 @@ class Project:
         filters = [*(own if isinstance(own, list) else [own]), "labsheet/raw_tex.lua"]
         # A course's own filters are written for single words.
         texts = [json.dumps(self.config).encode(), *files.values()]
+        if any(re.search(rb"(when|unless)-format", text) for text in texts):
+            filters.append({"at": "pre-ast", "path": "labsheet/conditions.lua"})
         if not any(re.search(rb"filters\W?:", text) for text in texts):
             filters.append({"at": "pre-ast", "path": "labsheet/join_words.lua"})
         files |= {f"labsheet/{p.name}": p.read_bytes() for p in (PACKAGE / "quarto").glob("*.lua")}

@@ -4,19 +4,26 @@ local function environment(tex)
 end
 
 local mathematics = pandoc.List { "align", "equation", "gather", "multline", "eqnarray", "flalign" }
+local breaks = pandoc.List { "newpage", "pagebreak", "clearpage" }
 local wordless = pandoc.List {
   "newcommand", "renewcommand", "DeclareMathOperator", "def", "let",
-  "newpage", "pagebreak", "clearpage", "noindent", "vspace", "bigskip", "medskip", "smallskip",
+  "noindent", "vspace", "bigskip", "medskip", "smallskip",
 }
+local for_paper = pandoc.List { "latex", "typst", "openxml" }
 
 local function marked(raw)
-  local lost = raw.format == "tex"
-    and not wordless:includes(raw.text:match("^\\(%a+)") or "")
-    and not mathematics:includes((environment(raw.text)))
-  if lost then
-    local mark = pandoc.Code(raw.text, { class = "ls-raw-tex" })
-    return raw.t == "RawBlock" and pandoc.Para { mark } or mark
+  local command, mark = raw.text:match("^\\(%a+)") or "", nil
+  if (raw.format == "tex" or raw.format == "latex") and breaks:includes(command) then
+    mark = pandoc.Span({}, { class = "ls-page-break" })
+  elseif for_paper:includes(raw.format) then
+    mark = pandoc.Code(raw.text, { class = "ls-raw-other" })
+  elseif raw.format == "tex" and (command == "eqref" or command == "ref") then
+    mark = pandoc.Math("InlineMath", raw.text)
+  elseif raw.format == "tex" and not wordless:includes(command)
+    and not mathematics:includes((environment(raw.text))) then
+    mark = pandoc.Code(raw.text, { class = "ls-raw-tex" })
   end
+  return mark and raw.t == "RawBlock" and pandoc.Para { mark } or mark
 end
 
 return { RawInline = marked, RawBlock = marked }

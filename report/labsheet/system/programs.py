@@ -1,6 +1,7 @@
 """The programs and fonts that pip cannot supply, installed from conda-forge on first use."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -71,6 +72,20 @@ def quarto() -> tuple[str, str, dict[str, str]]:
         environment["QUARTO_DENO_DOM"] = str(plugin)  # Several times faster than its fallback.
     command = shutil.which("quarto", path=base / "bin") or "quarto"
     return command, QUARTO.partition("==")[2], environment
+
+
+def deno() -> str:
+    """The JavaScript engine that every Quarto comes with."""
+    command, _, environment = quarto()
+    if named := environment.get("QUARTO_DENO") or os.environ.get("QUARTO_DENO"):
+        return named
+    answer = subprocess.run([command, "--paths"], capture_output=True, text=True, check=False)
+    folder = Path(answer.stdout.partition("\n")[0].strip())
+    chip = "aarch64" if platform.machine() in ("arm64", "aarch64") else "x86_64"
+    for place in (folder / "tools" / chip, folder / "tools", folder):
+        if found := shutil.which("deno", path=place):
+            return found
+    raise error(f"The Quarto at {command} has no Deno. Install it again, or take it off the PATH.")
 
 
 @cache

@@ -17,6 +17,8 @@ def released(whole: Worksheet, release: Release) -> Worksheet:
 def _kept(body: tuple[Piece, ...], release: Release, withheld: bool) -> Iterator[Piece]:
     for piece in body:
         match piece:
+            case Check() if withheld and piece.choices:
+                yield replace(piece, answer="", withheld=True)
             case Solution() | Check() if withheld:  # A check holds its answer.
                 pass
             case Exercise():

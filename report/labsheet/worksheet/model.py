@@ -75,6 +75,8 @@ class Check:
     tolerance: float
     choices: tuple[str, ...]
     place: Place
+    wording: tuple[Prose, ...] = ()  # The prompt and the choices, if any of them is markdown.
+    withheld: bool = False  # It has lost its answer, and only offers its choices.
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,7 @@ class Exercise:
     place: Place
     label: str = ""  # Its author's own "Question 2b", in place of our number.
     withheld: bool = False
+    heading: Prose = Prose()  # The title, if it is markdown.
 
     @property
     def hints(self) -> list[Hint]:

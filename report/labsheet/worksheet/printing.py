@@ -1,6 +1,7 @@
 """Rewriting a template's syntax tree, so that all it prints goes through the writer or the tape."""
 
 from collections.abc import Callable, Container, Iterator
+from functools import partial
 from typing import Any
 
 from jinja2 import nodes
@@ -9,6 +10,7 @@ from jinja2.visitor import NodeTransformer
 from labsheet.errors import Place
 
 from .expressions import names_printed, paths_in, targets_of
+from .lettering import lettered
 from .tags import Tags, construct_of
 from .tape import Tape
 
@@ -70,6 +72,8 @@ class Printing(NodeTransformer):
     def visit_Call(self, node: nodes.Call) -> nodes.Node:
         if construct_of(node):
             for option in node.kwargs:
+                if option.key in ("title", "prompt", "choices"):
+                    option.value = lettered(option.value, partial(self._lettering, node.lineno))
                 if option.key in ("alt", "title", "prompt"):
                     option.value = self._to("label", option.value)
         elif isinstance(node.node, nodes.Name) and node.node.name not in self._own:
@@ -101,6 +105,10 @@ class Printing(NodeTransformer):
 
     def visit_CallBlock(self, node: nodes.CallBlock) -> nodes.Node:
         return self._scoped(node, {argument.name: set() for argument in node.args})
+
+    def _lettering(self, line: int, parts: list[nodes.Expr]) -> nodes.Expr:
+        facts = [nodes.Const("lettering"), nodes.Const(tuple(self._place(line)))]
+        return self._tags.call_method("write", [*facts, *parts], lineno=line)
 
     def _scoped(self, node: nodes.Node, origins: dict[str, set[str]]) -> nodes.Node:
         outer, self._origins = self._origins, {**self._origins, **origins}

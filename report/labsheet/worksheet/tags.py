@@ -11,6 +11,7 @@ from jinja2.parser import Parser
 from labsheet.errors import Place
 
 from .expressions import paths_in
+from .lettering import with_tex_kept
 
 WITH_BODY = {"figure", "exercise", "solution", "hint", "claim"}
 ALONE = {"step", "check"}
@@ -26,7 +27,7 @@ class Tags(Extension):
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         # A tag alone on its line takes the line break with it. Jinja's own trim_blocks would also
         # join the words around a tag that merely ends a line.
-        return _OWN_LINE.sub(r"\1\n\2", source)
+        return _OWN_LINE.sub(r"\1\n\2", with_tex_kept(source))
 
     def parse(self, parser: Parser) -> nodes.Node:
         token = next(parser.stream)

@@ -17,6 +17,7 @@ from labsheet.lab.results import Figure, Output, Results, Step
 
 from . import gaps
 from .flow import Use
+from .lettering import Lettered
 from .model import (
     Check,
     Exercise,
@@ -27,6 +28,7 @@ from .model import (
     Shown,
     Solution,
     Value,
+    Words,
     pieces_in,
 )
 from .scope import Scope, Variable
@@ -98,6 +100,16 @@ class Writer:
                 until = self.scope.last_step(name, self._above)
                 self.printed.append(Use(name, place, self._solution, until))
         return value
+
+    def lettering(self, place: Place, typed: tuple[bool, ...], *parts: Any) -> Lettered:
+        runs: list[Words | Value] = []
+        for is_typed, part in zip(typed, parts, strict=True):
+            if isinstance(part, Markup):
+                prose = (p for p in self._tape.pieces(part, place) if isinstance(p, Prose))
+                runs += [run for piece in prose for run in piece.runs]
+            else:
+                runs.append((Words if is_typed else Value)(self._wording.plain(part), place))
+        return Lettered.of(runs)
 
     def step(
         self,
@@ -187,9 +199,8 @@ class Writer:
         self._question = None
         solved = (p for s in pieces_in(body) if isinstance(s, Solution) for p in s.body)
         wants_code = any(isinstance(piece, Shown) and piece.code for piece in solved)
-        return self._tape.mark(
-            Exercise(name, self._plain(title), lines, wants_code, body, place, self._plain(label))
-        )
+        facts = (name, self._plain(title), lines, wants_code, body, place, self._plain(label))
+        return self._tape.mark(Exercise(*facts, heading=self._markdown(place, title)))
 
     def solution(self, place: Place, *, caller: Body) -> Markup:
         return self._solve(place, caller)
@@ -208,7 +219,8 @@ class Writer:
     ) -> Markup:
         self._asking(place, "check")
         prompt = self._language.say("your-answer") if prompt is None else prompt
-        options, text = tuple(map(self._wording.plain, choices)), self._wording.plain(answer)
+        choices = list(choices)
+        options, text = tuple(map(self._written, choices)), self._written(answer)
         if options and options.count(text) != 1:
             raise error(f"The answer `{text}` must be exactly one of {list(options)}.", *place)
         if not options and (isinstance(answer, bool) or not isinstance(answer, int | float)):
@@ -217,8 +229,14 @@ class Writer:
             exact = isinstance(answer, int) or not answer
             tolerance = 0 if exact else 0.5 * 10 ** (math.floor(math.log10(abs(answer))) - 2)
         answer = text if options else answer
+        marked = [self._markdown(place, each) for each in (prompt, *choices)]
+        wording = tuple(
+            prose if prose.runs else Prose((Value(plain, place),))
+            for prose, plain in zip(marked, (self._plain(prompt), *options), strict=True)
+            if any(prose.runs for prose in marked)
+        )
         return self._tape.mark(
-            Check(self._plain(prompt), answer, abs(tolerance or 0), options, place)
+            Check(self._plain(prompt), answer, abs(tolerance or 0), options, place, wording)
         )
 
     def unplaced_figures(self) -> Iterator[Problem]:
@@ -301,12 +319,16 @@ class Writer:
         text = re.sub(r"\d\.\d{8,}", lambda digits: f"{float(digits[0]):.7g}", repr(value))
         return textwrap.shorten(text, 300)
 
+    def _markdown(self, place: Place, text: Any) -> Prose:
+        """Empty if `text` is plain."""
+        text = self.lettering(place, (False,), text) if isinstance(text, Markup) else text
+        return text.prose if isinstance(text, Lettered) else Prose()
+
+    def _written(self, text: Any) -> str:
+        return self._tape.text(text) if isinstance(text, Markup) else self._wording.plain(text)
+
     def _plain(self, text: Any) -> str:
-        return " ".join(
-            (
-                self._tape.text(text) if isinstance(text, Markup) else self._wording.plain(text)
-            ).split()
-        )
+        return " ".join(self._written(text).split())
 
 
 def _slug(name: str) -> str:

@@ -1,4 +1,4 @@
-"""What a page and a PDF hold, for everything that an author can write."""
+"""What a page and a PDF hold, when the data look like markup."""
 
 import io
 import json
@@ -6,144 +6,15 @@ import re
 
 import pypdfium2
 import pytest
-from courses import Course
 from equipment import run_from, verapdf
-from PIL import Image
+from specimen import JOINED, NASTY
 
 from labsheet.system.dom import find, parse, serialise, words_of
 
-NASTY = [
-    "*x*", "$5 and 6$", "a|b", "@fig-x", "{{< env HOME >}}", "<script>alert(1)</script>", "`tick`",
-    'say "hi" & go', "[a](b)", "50% \\o/ #1 a_b ^~", "<< rows >>", "Zt0tZ", ":::", "-- ...",
-]  # fmt: skip
 
-SCRIPT = f"""\
-# %% load
-import matplotlib.pyplot as plt, pandas as pd
-names = {NASTY!r}
-joined = " ".join(names)
-print("```{{python}}\\n1 / 0\\n```\\n" + joined)
-pd.DataFrame([names], columns=names)
-
-# %% wide
-a_very_long_line = ["which goes on and on, well past the right-hand edge of any page", \
-"until its END"]
-pd.DataFrame({{f"column {{i}}": [1234.5678 * i] for i in range(24)}})
-
-# %% plot
-plt.plot([1, 2])
-"""
-
-TEMPLATE = r"""---
-title: << joined >>
-bibliography: refs.bib
----
-
-## Heading << joined >>
-
-Prose << joined >> end, code `<< joined >>` and $x = << joined >> + << 0.125 | percent >>$.
-
-| Name |
-|---|
-| << joined >> |
-
-<% step "load" %>
-<% step "wide" %>
-
-<% figure "plot", alt=joined %>
-Caption << joined >>
-<% endfigure %>
-
-## Quarto's own {#sec-own}
-
-::: {.callout-warning}
-## Mind the gap
-As [@fisher] says in @sec-own; see [*home*](index.qmd) and [the **web**](https://example.org).
-:::
-
-::: {.callout-tip collapse="true"}
-Folded.
-:::
-
-::: {#thm-one}
-It holds.
-:::
-
-Term
-:   Meaning
-
-1. First
-   - nested
-
-Parts:
-
-c. Third part
-d. Fourth part
-
-::: {.panel-tabset}
-### In R
-```r
-x <- 1
-```
-
-### In words
-One.
-:::
-
-::: {layout-ncol=2}
-![Left](images/photo.png){fig-alt="A red square"}
-
-![Right](images/photo.png){fig-alt="A red square"}
-:::
-
-\newpage
-
-\begin{align*} u &= v \end{align*}
-
-![A photo](images/photo.png){#fig-photo fig-alt="A red square"}
-
-$$
-\newcommand{\E}{\operatorname{E}}
-\E(y) = \begin{cases} \sqrt{x^2} & x > 0 \\ \overbrace{a + b + c}^{n} \end{cases}
-$$ {#eq-first}
-
-<% exercise "e", title=joined %>
-Question.
-<% check joined, prompt=joined, choices=[joined, "other"] %>
-<% solution %>
-By [@student],
-$$ a = \left( \begin{array}{c|c} 1 & 2 \end{array} \right) $$ {#eq-inner}
-which is @eq-inner.
-<% endsolution %>
-<% endexercise %>
-
-$$ \E(z) $$ {#eq-second}
-
-Compare @eq-first with @eq-second, @thm-one and @fig-photo.
-"""
-
-BIBLIOGRAPHY = """
-@article{fisher, author = {Fisher, R. A.}, year = 1936, journal = {Annals of Eugenics},
-  title = {The use of multiple measurements in taxonomic problems}}
-@article{student, author = {Student}, year = 1908, journal = {Biometrika},
-  title = {The probable error of a mean}}
-"""
-JOINED = " ".join(NASTY)
-
-
-@pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    settings = "title: 'A *b* <i> {{< env HOME >}}'; logo: images/photo.png; paper: Letter"
-    settings += "; colour: '#ffcc00'; pages: {about: About the course}"
-    made = Course.tiny(tmp_path_factory.mktemp("pages"), SCRIPT, TEMPLATE, course=settings)
-    Image.new("RGB", (60, 60), "red").save(picture := io.BytesIO(), "png")
-    made.write("images/photo.png", picture.getvalue())
-    made.write("refs.bib", BIBLIOGRAPHY)
-    made.write("templates/about.qmd.jinja", "Welcome to << course.title >>.")
-    made.write("templates/screen.css", "main { --own-screen-rule: 1; }")
-    made.write("templates/print.css", "h2::after { content: ' OWNRULE'; }")
-    made.run("build")
-    return made
+@pytest.fixture
+def course(specimen_course):
+    return specimen_course
 
 
 def squeezed(text):
@@ -232,8 +103,9 @@ def test_such_a_page_passes_pdf_ua(course):
         "text",
         "-v",
         *course.root.glob("_site/*.pdf"),
+        *course.root.glob("_instructor/[gn]*-solutions.pdf"),
     )
-    assert checked.stdout.count("PASS") == 2 and "FAIL" not in checked.stdout, checked.stdout
+    assert checked.stdout.count("PASS") == 5 and "FAIL" not in checked.stdout, checked.stdout
 
 
 def test_formulas_are_spoken(tiny_course):

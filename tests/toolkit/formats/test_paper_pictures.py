@@ -17,8 +17,8 @@ def test_a_page_looks_as_recorded(tiny_course, snapshot, name):
 
 def test_blank_formulas_are_noticed_though_the_text_is_the_same(tiny_course):
     page, blanked = first_page(tiny_course), first_page(tiny_course)
-    for drawing in list(blanked.get_objects([raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_FORM], 1)):
-        if drawing.type == raw.FPDF_PAGEOBJ_FORM or raw.FPDFPath_CountSegments(drawing) > 20:
+    for drawing in list(blanked.get_objects([raw.FPDF_PAGEOBJ_PATH])):
+        if drawing.level:  # In a formula.
             blanked.remove_obj(drawing)
             drawing.close()
     assert blanked.get_textpage().get_text_range() == page.get_textpage().get_text_range()

@@ -1,4 +1,4 @@
-"""Making code and outputs fit the width of the paper."""
+"""Making code, outputs and tables fit the width of the paper."""
 
 import copy
 from collections.abc import Sequence
@@ -13,6 +13,8 @@ from labsheet.worksheet.model import Shown
 
 LINE_CHARACTERS = 88  # Of code, in the width of the page.
 TABLE_CHARACTERS = 104
+PROSE_CHARACTERS = 96
+_TIGHT = 1.22  # So many times more fit into a table that print.css sets small.
 
 _ROWS = "tr | */tr"
 
@@ -39,6 +41,53 @@ def fit_outputs(sheet: Sheet, page: Page, solutions: bool) -> None:
                 holder.classes.add("ls-long")
         for table in block.xpath(".//*[contains(@class, 'ls-html')]//table[not(ancestor::table)]"):
             _fit_written(table)
+
+
+def fit_prose(main: Element) -> None:
+    """The same for the author's own tables; and what is long may go on over the page."""
+    for table in main.xpath(".//table[not(ancestor::table | ancestor::*[@data-step])]"):
+        table.classes.add("ls-prose-table")
+        if not any(grid := _grid(table)):
+            continue
+        _name_headings(grid)
+        texts = [[_longest(cell) if row.count(cell) == 1 else "" for cell in row] for row in grid]
+        widths = _widths(texts)
+        if sum(widths) > PROSE_CHARACTERS:
+            table.classes.add("ls-fitted")
+            for given in table.findall("colgroup"):
+                given.drop_tree()
+            if sum(widths) > _TIGHT * PROSE_CHARACTERS:
+                stubs = int(widths[0] < PROSE_CHARACTERS / 3)
+                _cut(table, stubs, _runs(widths, stubs, _TIGHT * PROSE_CHARACTERS))
+    for block in find(main, "figure, table, .ls-box, .ls-captioned, .ls-hint-group, .ls-hints"):
+        lines = len(find(block, "tr, p, li, br")) + len(words_of(block)) / TABLE_CHARACTERS
+        lines += sum(code.text_content().count("\n") for code in find(block, "pre"))
+        if lines > 20 and (block.tag != "figure" or find(block, "table, pre")):
+            block.classes.add("ls-long")
+
+
+def _name_headings(grid: list[list[Element]]) -> None:
+    """PDF/UA wants each cell tied to its headings, and WeasyPrint ties none that spans columns."""
+    for row in grid:
+        for cell in [cell for cell in row if cell.tag == "th"]:
+            if row.count(cell) > 1:
+                cell.tag = "td"
+                cell.classes.add("ls-over")
+            elif (
+                cell is row[0]
+                and cell.getparent().getparent().tag != "thead"
+                and row is not grid[0]
+            ):
+                cell.set("scope", "row")
+
+
+def _longest(cell: Element) -> str:
+    """As much of a cell as cannot wrap. A formula is wider than its text."""
+    formulas = ("  " + words_of(formula) for formula in find(cell, "[data-formula]"))
+    word = max(words_of(cell).split(), key=len, default="")
+    if len(word) > LONG_CELL // 2:
+        cell.classes.add("ls-wraps")
+    return max([word[: LONG_CELL // 2], *formulas], key=len)
 
 
 def _column_runs(table: Table) -> list[range]:
@@ -74,6 +123,10 @@ def _fit_written(table: Element) -> None:
     runs = _runs(_widths(texts), stubs, TABLE_CHARACTERS - 10)
     if len(grid) > 16:
         table.classes.add("ls-long")
+    _cut(table, stubs, runs)
+
+
+def _cut(table: Element, stubs: int, runs: list[range]) -> None:
     for run in reversed(runs[1:]):
         table.addnext(part := copy.deepcopy(table))
         part.tail = None

@@ -1,17 +1,18 @@
-"""What stands on paper for the outputs that need a browser."""
+"""What stands on paper and in Word for the outputs that need a browser."""
 
 import re
 from dataclasses import replace
 
 from labsheet.errors import Problem
-from labsheet.formats.blocks import figure_block
-from labsheet.formats.live import framed_address
-from labsheet.formats.sheet import Sheet
-from labsheet.formats.stills import still_of
 from labsheet.lab.results import Html
 from labsheet.quarto.page import Page
 from labsheet.system.cache import Files
 from labsheet.system.dom import Element, find, make, swap
+
+from .blocks import figure_block
+from .live import framed_address
+from .sheet import Sheet
+from .stills import still_of
 
 _POINTS_TO_A_PIXEL = 0.56  # So that a browser's usual 16 pixels become our tables' size.
 
@@ -44,9 +45,6 @@ def _print_html(block: Element, output: Html, pointer: str) -> None:
     for image in find(block, "img:not([src^='data:'])"):  # Printing never uses the network.
         link = make("a", "", f"{image.get('alt')}: {image.get('src')}", href=image.get("src", ""))
         swap(image, link)
-    for image in find(block, "img[width]"):  # WeasyPrint does not read these attributes.
-        width = re.sub(r"(?<=\d)$", "px", image.get("width"))
-        image.set("style", f"width: {width}; {image.get('style', '')}")
     for folded in find(block, "details, summary"):
         folded.tag = "div"
     for styled in find(block, "[style]:not(img)"):
