@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from labsheet.errors import Place, error, suggest
 
 _MARKER = re.compile(r"#\s?%%(.*)")
+_MAY_FAIL = re.compile(r"#\s?\| *error: *true\b")  # As Quarto has it.
 _NAME = re.compile(r"[A-Za-z0-9][\w-]*", re.ASCII)
 
 
@@ -50,7 +51,8 @@ def split_script(text: str, file: str) -> list[Source]:
         blank = len(body) - len(body := re.sub(r"\A\n+", "", body))
         if name or body:
             name = name or f"line {mark + 1}"
-            sources[name] = Source(name, Place(file, mark + blank + 1), body)
+            may_fail = bool(_MAY_FAIL.match(body))
+            sources[name] = Source(name, Place(file, mark + blank + 1), body, may_fail)
     for source in () if plain else sources.values():
         syntax_tree(source)
     return list(sources.values())

@@ -1,6 +1,5 @@
 """Collecting what a step prints, warns, draws and displays, in order."""
 
-import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Any
 
 from . import backend
 from .display.bundles import outputs_of
-from .display.figures import figure_of, is_blank, open_figures
+from .display.figures import close_figures, figure_of, is_blank, open_figures
 from .printout import printout
 from .results import Diagram, Failure, Figure, Notice, Output, Sentence, Summary, Text
 from .steady import steady
@@ -92,8 +91,7 @@ class Capture:
             displayed = getattr(figure, "_labsheet_shown", False) and not figure.stale
             if not (displayed or is_blank(figure)):
                 self._add([self._steady(figure_of(figure, self.draw))])
-        if pyplot := sys.modules.get("matplotlib.pyplot"):
-            pyplot.close("all")
+        close_figures()
 
     def _steady(self, output: Output) -> Output:
         if isinstance(output, Text | Notice | Failure | Summary | Diagram):

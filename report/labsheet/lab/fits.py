@@ -35,7 +35,9 @@ _WORKINGS = re.compile(
     r"mle_\w+|fit_history|hist|normalized_cov_params|w?e(nd|x)og\w*|pinv_wexog|\w+_time_?"
     r"|results|data|(filter|smoother)_results|mlefit|estimators_samples_|\w+_state(_\w+)?"
 )
-_METHODS = ("conf_int", "cov_params", "pseudo_rsquared", "summary_frame")
+_METHODS = ("conf_int", "cov_params", "pseudo_rsquared")
+_FROM_NULL_MODEL = ("llnull", "llr", "llr_pvalue", "prsquared")
+MOST_NULL_ROWS = 1000
 _ESTIMATOR_METHODS = ("get_depth", "get_n_leaves", "get_feature_names_out")
 MOST_MEMBERS = 10  # A forest's trees are not quoted one by one.
 
@@ -107,11 +109,21 @@ def _of_statsmodels(fit: Any) -> tuple[Parts, Parts]:
         if name[0] == "_" or _WORKINGS.fullmatch(name):
             continue
         found = inspect.getattr_static(bare, name, None)
-        if name in stored or _QUICK.fullmatch(name):
+        slow = name in _FROM_NULL_MODEL and hasattr(bare, "model") and _null_is_slow(bare)
+        if name in stored or (_QUICK.fullmatch(name) and not slow):
             parts |= _tried(name, partial(getattr, fit, name))
         elif inspect.isdatadescriptor(found):
             parts[name] = Omitted("a result that statsmodels works out only on request")
-    return parts, _called(fit, _METHODS)
+    # Only a prediction's table is quick. That of influence refits the model once for each row.
+    frames = ("summary_frame",) if "predicted_mean" in parts else ()
+    return parts, _called(fit, (*_METHODS, *frames))
+
+
+def _null_is_slow(results: Any) -> bool:
+    """With more than an intercept, statsmodels fits it by up to 10,000 steps of Nelder-Mead."""
+    several = getattr(results.model, "k_extra", 0) or getattr(results.model, "J", 2) > 2
+    known = "llnull" in getattr(results, "_cache", ())
+    return bool(several) and not known and len(results.model.endog) > MOST_NULL_ROWS
 
 
 def _twin(results: Any) -> Any:

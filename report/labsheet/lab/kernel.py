@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
+import warnings
 from functools import partial
 from types import CodeType, ModuleType
 from typing import Any
@@ -16,20 +17,23 @@ from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from IPython.core.profiledir import ProfileDir
+from IPython.display import display
 from traitlets.config import Config
 
+from . import backend
 from .capture import Capture
 from .display import charts
+from .display.figures import close_figures, open_figures
 from .display.objects import Formatter, is_open_figure
 from .statements import Statement, Transformer, split
 
 _INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 # One command of a shell's line, if it installs or removes packages.
 _INSTALLING = re.compile(
-    rf"""(^|&&|;|\|\|)\s*(sudo\s+)?(("[^"]*"|\S+)\s+-m\s+|\S*[/\\])?
+    rf"""(^|&&|;|\|\|)[ \t]*(sudo\s+)?(("[^"]*"|\S+)\s+-m\s+|\S*[/\\])?
     ({"|".join(_INSTALLERS)}|apt|apt-get|brew)[\d.]*\s+(pip\s+|-\S+\s+)*
-    (install|uninstall|add|remove|update|upgrade|sync)\b("[^"]*"|'[^']*'|(?!&&|;).)*""",
-    re.VERBOSE,
+    (install|uninstall|add|remove|update|upgrade|sync)\b("[^"]*"|'[^']*'|\\\n|(?!&&|;).)*""",
+    re.VERBOSE | re.MULTILINE,
 )
 
 
@@ -84,6 +88,7 @@ class Kernel(InteractiveShell):
             del kernel.user_ns[name]
         for name in _INSTALLERS:
             kernel.register_magic_function(partial(kernel._installer, name), "line", name)
+        kernel.register_magic_function(lambda line: None, "line", "autosave")  # Jupyter's own.
         # For an installer that is started in any other way.
         os.environ.update(PIP_DRY_RUN="1", CONDA_DRY_RUN="1")
         vars(builtins)["get_ipython"] = kernel.get_ipython
@@ -116,10 +121,24 @@ class Kernel(InteractiveShell):
             raise fault
 
     def run_cell(self, raw_cell: str, *_: Any, **__: Any) -> ExecutionResult:
-        """For magics such as `%%capture`. IPython's own would hide an error."""
-        for statement in split(raw_cell, "<magic>", self.transform_cell):
-            self.run_statement(statement)
+        """For `%%capture`, which takes figures and warnings too. IPython's would hide an error."""
+        listeners, backend.listeners[:] = backend.listeners[:], [_display_figures]
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
+                for statement in split(raw_cell, "<magic>", self.transform_cell):
+                    self.run_statement(statement)
+                _display_figures()
+                filters = list(warnings.filters)
+            warnings.filters = filters
+        finally:
+            backend.listeners[:] = listeners
         return ExecutionResult(None)
+
+    def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
+        if magic_name in ("bash", "sh", "sx", "system", "!", "script"):
+            cell = _without_installs(cell)
+        return super().run_cell_magic(magic_name, line, cell)
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         """IPython prints the errors of `%run` and of `_repr_html_`, and goes on. We must not."""
@@ -160,6 +179,11 @@ class Kernel(InteractiveShell):
     def init_display_formatter(self) -> None:
         self.display_formatter = Formatter(parent=self)
         self.configurables.append(self.display_formatter)
+
+
+def _display_figures() -> None:
+    display(*open_figures())
+    close_figures()
 
 
 def _without_installs(command: str) -> str:

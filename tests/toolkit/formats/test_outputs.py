@@ -33,6 +33,9 @@ search.fit(d[["x"]], d.y)
 display(Markdown("# Aside\n\nSo $a^2$:\n\n| k |\n|---|\n| v |"), Math(r"\sqrt2"))
 display(HTML("<style>p, h1 {color: red}</style><p id='quarto-content'>Reddish</p>"))
 HTML("<p id='said'></p><script>said.textContent = 'Scripted' + ' words'</script>")
+# %% fails
+#| error: true
+1 / 0
 # %% styled
 marks = pd.DataFrame({"a": ["<script>alert(1)</script>", "$5 and 6$"], "n": [1, 2]})
 marks.style.highlight_max("n", color="yellow")
@@ -59,7 +62,7 @@ TEMPLATE = """
 
 Slope << fit.params["x"] >>, share << fit.rsquared | percent >>, choice << search.best_params_ >>.
 
-<% for name in "fit search marked styled wide moving".split() %>
+<% for name in "fit search marked fails styled wide moving".split() %>
 <% step name, code=false, figures=true %>
 <% endfor %>
 <% step "charts", figures=true %>
@@ -96,6 +99,7 @@ def test_outputs_are_laid_out_and_keep_to_themselves(course):
     assert not find(
         page, ".ls-output script, .ls-output style, .ls-output h1, .ls-output [id=said]"
     )
+    assert words_of(find(page, ".ls-failure")[0]) == "ZeroDivisionError: division by zero"
     assert len(find(page, "#quarto-content")) == 1
     [moving] = find(page, "img[src$='.gif']")
     assert moving.get("src") in course.state()
@@ -164,5 +168,6 @@ def test_snapshots_see_inside_outputs(course):
     recorded = course.text("snapshots/one/page.txt")
     for words in ("Reddish", "2.25 5.25 7.25", "Pelicans carry", "OLS Regression Results"):
         assert words in recorded
+    assert "    Dep. Variable:                      y   R-squared:" in recorded  # As in format 1.
     assert "embedded.1.png" in course.state("snapshots/one")
     assert '"fit.params.x (fitted)": 2.5' in course.text("snapshots/one/results.json")

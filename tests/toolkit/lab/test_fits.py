@@ -13,6 +13,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from labsheet.commands.check.record import FITTED, OUTLINE, recorded_values
 from labsheet.lab.freeze import MOST_FITS, freeze
 from labsheet.lab.results import Results
 from labsheet.lab.values import Fit, Omitted, Record
@@ -68,6 +69,9 @@ def test_what_would_take_long_is_left_out():
     influence = kept(fit.get_influence())
     assert sum(influence["hat_matrix_diag"]) == pytest.approx(2)
     assert isinstance(influence["dfbetas"], Omitted)  # It refits once for each row.
+    assert "summary_frame" not in influence
+    counts = smf.mnlogit("y ~ 1", pd.DataFrame({"y": [0, 1, 2] * 400})).fit(disp=0)
+    assert isinstance(kept(counts)["llnull"], Omitted)
     many = kept([fit] * 1000)
     assert sum(isinstance(one, Fit) for one in many) < MOST_FITS and isinstance(many[0], Fit)
     forest = kept(RandomForestRegressor(12).fit(DATA[["x"]], DATA.y))
@@ -86,3 +90,17 @@ def test_a_search_keeps_its_choice_and_no_timings():
     assert best["ridge"]["alpha"] == best["named_steps"]["ridge"]["alpha"] == 0.01
     assert first["cv_results_"]["param_ridge__alpha"] == [0.01, 1000]
     assert repr(first) == repr(kept(search()))
+
+
+def test_a_snapshot_only_adds_to_what_format_1_recorded():
+    fit = smf.ols("y ~ x", DATA).fit()
+    values = {"fit": fit, "mixed": [1.5, fit], "named": {"a": fit, "n": 3}, "big": [np.ones(5001)]}
+    recorded = recorded_values(kept(values))
+    assert {path: v for path, v in recorded.items() if not path.endswith((FITTED, OUTLINE))} == {
+        "mixed": [1.5, {"$omitted": "an object of type RegressionResultsWrapper"}],
+        "named.n": 3,
+        "big": [{"$omitted": "a ndarray of more than 5,000 cells"}],
+    }
+    slope = np.polyfit(DATA.x, DATA.y, 1)[0]
+    assert recorded[f"mixed[1].params.x{FITTED}"] == pytest.approx(slope)
+    assert f"big[0]{OUTLINE}" in recorded

@@ -50,6 +50,11 @@ PRINTS = {
     "shell": ("!echo {n} sheep\nlines = !echo a\nprint(lines)", "6 sheep\n['a']"),
     "capture": ("#| a comment\n%%capture kept\nprint('unseen')\nm = 2\nm + 1", ""),
     "captured": ("print(kept.stdout, m, len(kept.outputs))", "unseen\n 2 1"),
+    "capture all": (
+        "%%capture\nimport warnings, matplotlib.pyplot as plt\n"
+        "warnings.warn('w'); plt.plot([1]); plt.show(); plt.plot([2])",
+        "",
+    ),
     "install": ("%pip install no-such\n!pip install -q 'a>1' && echo on\n%conda install b", "on"),
     "bare install": ("pip install no-such", ""),
     "await": ("import asyncio\nawait asyncio.sleep(0, 'woke')", "'woke'"),
@@ -62,7 +67,7 @@ PRINTS = {
         "subprocess.run([sys.executable, '-c', 'print(2)'])\nos.write(2, b'3\\n')\nprint(4)",
         "1\n2\n3\n4",
     ),
-    "script": ("%%bash\necho from bash", "from bash"),
+    "script": ("%%bash\npip uninstall -y \\\n no-such\necho from bash", "from bash"),
     "pool": (
         "from multiprocessing import Pool\ndef square(x): return x * x\n"
         "with Pool(2) as pool: print(sum(pool.map(square, range(4))))",
@@ -80,6 +85,8 @@ PRINTS = {
         "100%|██████████| 3/3",
     ),
     "temporary": ("import tempfile\nwith tempfile.TemporaryDirectory() as d: print(d)", "…"),
+    "code": ("Code('x = 1', language='python')", "x = 1"),
+    "link": ("display(HTML('<a href=\"key.csv\">Key</a>'))", "Key"),
     "folder": ("print(os.getcwd())", "labs"),
     "fails": (
         "print('before')\n1 / 0\nprint('after')",
@@ -106,7 +113,7 @@ DISPLAYS = {
         import uuid
         name = uuid.uuid4()
         HTML(f"<div id='{name}'>Wait</div><script>draw('{name}', 3.14159)</script>")""",
-    "set-up only": 'HTML("<script>window.ready = true</script>")',
+    "set-up only": 'HTML(" <script>window.ready = true</script>")',
     "latex": r'display(Math(r"\alpha"), Latex(r"Let $x$ be \begin{align}1\end{align}"))',
     "svg": """SVG('<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20">'
         '<rect width="9" height="9" fill="red"/>'
@@ -169,6 +176,7 @@ def test_a_cell_prints_what_it_would_in_jupyter(printed):
     texts = {name: "\n".join(map(text_of, made)) for name, made in outputs(printed).items()}
     assert texts == {name: expected for name, (_, expected) in PRINTS.items()}
     assert isinstance(outputs(printed)["fails"][1], Failure)
+    assert "href" not in outputs(printed)["link"][0].html
     assert not {"In", "Out", "exit"} & set(printed.values)
 
 
@@ -234,7 +242,7 @@ def test_pictures_of_every_kind_are_figures(shown):
     assert Image.open(io.BytesIO(svg.png)).crop((0, 20, 80, 40)).convert("L").getextrema()[0] < 99
     assert Image.open(io.BytesIO(image.png)).getpixel((0, 0)) == (255, 255, 255)
     assert (image.width / image.dpi, image.description) == (100 / 96, "Nothing")
-    assert 'src="data:image/png;base64,' in linked.html
+    assert linked.png == image.png
     assert plot.description == "Sales: line plot of y_t against year, showing North."
     assert below == Text("below")
     [ggplot] = shown["plotnine"]

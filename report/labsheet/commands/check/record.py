@@ -130,6 +130,11 @@ def _flatten(path: str, value: Any) -> Iterator[tuple[str, Any]]:
     elif isinstance(value, tuple) and any(isinstance(item, Record | tuple) for item in value):
         for index, item in enumerate(value):
             yield from _flatten(f"{path}[{index}]", item)
+    elif isinstance(value, tuple) and any(isinstance(item, Omitted) for item in value):
+        bare = (Omitted(item.what) if isinstance(item, Omitted) else item for item in value)
+        yield path, _short(to_json(tuple(bare)))
+        for index, item in enumerate(value):
+            yield from _flatten(f"{path}[{index}]", item) if isinstance(item, Omitted) else ()
     elif not isinstance(value, Omitted):
         yield path, _short(to_json(value))
     elif value.outline:

@@ -36,6 +36,10 @@ def outputs_of(
     if _WIDGET in bundle:
         is_progress = re.search(r"%\||it \[", plain)
         return [] if is_progress else [Controls()]
+    if any(kind.endswith("_exec.v0+json") for kind in bundle):  # Bokeh's and HoloViews'.
+        return [Controls()]
+    if any(kind.endswith("_load.v0+json") for kind in bundle):
+        return []
     if "text/html" in bundle:
         return html_of(steady_markup(bundle["text/html"], folder), told, draw)
     if "text/markdown" in bundle:

@@ -20,6 +20,11 @@ def open_figures() -> list[Any]:
     return [manager.canvas.figure for _, manager in sorted(Gcf.figs.items())]
 
 
+def close_figures() -> None:
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
 def is_blank(figure: Any) -> bool:
     """A bare `plt.figure()`, of which Jupyter shows no picture."""
     return len(figure.get_children()) == 1

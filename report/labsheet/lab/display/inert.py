@@ -79,7 +79,7 @@ def text_in(body: Element) -> tuple[str, str]:
     for cell in find(copy, "td + *, th + *"):
         cell.text = f" | {cell.text}"
     for block in find(copy, _BLOCKS):
-        block.text, block.tail = f"\n{block.text}", f"\n{block.tail}"
+        block.text, block.tail = f"\n{block.text or ''}", f"\n{block.tail}"
     lines = (" ".join(line.split()) for line in copy.text_content().split("\n"))
     return "\n".join(filter(None, lines)), html.strip()
 
@@ -87,8 +87,8 @@ def text_in(body: Element) -> tuple[str, str]:
 def _checked(tag: str, name: str, value: str) -> str | None:
     if name == "style":
         return _own_style(value) or None
-    if name == "href" and value.lstrip().lower().startswith(("data:", "#")):
-        return None
+    if name == "href" and not re.match(r"https?:|mailto:", value):
+        return None  # A link to a file of the course would publish it.
     return value
 
 

@@ -11,8 +11,8 @@ from urllib.parse import unquote
 
 from labsheet.system.dom import Element, find, make, parse, serialise, swap
 
-from ..results import DISPLAY_TEX, TEX, Html, Output
-from .images import svg_of
+from ..results import DISPLAY_TEX, TEX, Html, Output, embedded_pictures
+from .images import image_of, svg_of
 from .inert import inert, inlined, text_in
 
 _ACTIVE = (
@@ -33,7 +33,8 @@ def html_of(html: str, told: str, draw: bool) -> list[Output]:
     whole = parse(f"<body>{html}</body>")
     if not find(whole, _ACTIVE):
         return _still(html, draw, maths=True)
-    if all(e.tag in ("script", "style", "link") for e in whole.body) and not whole.body.text:
+    bare = not whole.body.xpath("text()[normalize-space()]")
+    if bare and all(element.tag in ("script", "style", "link") for element in whole.body):
         return []  # It sets a library up in Jupyter's page, and shows nothing.
     for element in find(whole, "[src]"):
         _embed(element)
@@ -80,6 +81,10 @@ def _still(html: str, draw: bool, maths: bool) -> list[Output]:
     for image in find(body, "img"):
         _embed(image) if image.get("src") else image.drop_tree()
     body = inert(body)
+    if len(images := find(body, "img")) == 1 and not body.text_content().strip():
+        alone = embedded_pictures(Html("", serialise(images[0])))
+        if alone and not find(body, "table"):
+            return [image_of(alone[0], dict(images[0].attrib), draw)]
     # What a table holds is data, where `$` is money.
     for text in body.xpath("//text()[not(ancestor::table|ancestor::pre|ancestor::code)]"):
         if maths and _MATHS.search(text):

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 from IPython.core.formatters import DisplayFormatter
+from IPython.display import IFrame
 from matplotlib.figure import Figure as Drawing
 
 from ..results import Sentence
@@ -25,6 +26,8 @@ class Formatter(DisplayFormatter):
     def format(self, obj: Any, include: Any = None, exclude: Any = None) -> Any:
         if (known := _known(obj)) is not None:
             return {OURS: known, "text/plain": f"<{type(obj).__name__}>"}, {}
+        if isinstance(obj, IFrame):  # A video would fetch its thumbnail.
+            include = ["text/html"]
         bundle, metadata = super().format(obj, include, exclude)
         if set(bundle) == {"text/plain"} and _is_handle(obj):
             return {}, {}
