@@ -45,18 +45,15 @@ def test_only_what_changed_is_done_again(built):
         assert "We have four rows" in built.text(f"_site/{name}")
 
 
-def test_a_partial_build_keeps_what_is_current_and_drops_what_is_stale(built):
+def test_a_partial_build_never_takes_another_lab_off_the_site(built):
     built.add_second_lab()
     built.run("build", "two", "--to", "html")
     assert {"one.pdf", "two.html"} <= set(built.state()) and "two.pdf" not in built.state()
     assert 'href="two.html"' in built.text("_site/one.html")
     assert 'href="two.pdf"' not in built.text("_site/index.html")
-    built.edit("data/numbers.csv", "7", "8")
-    assert "one: left out of the site until it is built" in built.run(
-        "build", "two", "--to", "html"
-    )
-    assert not [name for name in [*built.state(), *built.state("_instructor")] if "one" in name]
-    assert "one.html" not in built.text("_site/index.html")
+    built.append("data/numbers.csv", "4,10\n")
+    built.run("build", "two", "--to", "html")
+    assert all("four rows" in built.text(f"_site/one.{form}") for form in ("html", "pdf", "ipynb"))
 
 
 def test_a_damaged_cache_and_a_damaged_site_are_rebuilt(built):

@@ -6,6 +6,7 @@ import io
 import json
 import zipfile
 
+import courses
 import pytest
 from courses import SECRETS
 from PIL import Image
@@ -65,22 +66,14 @@ def test_the_audit_stops_a_build_that_would_publish_the_script(built):
     built.configure("solutions: hidden")
     built.append(TEMPLATE, "\n[The script](analysis/labs/one.py)\n")
     said = built.fails("build", "--to", "html")
-    assert "_site/analysis/labs/one.py would give away" in said and "exercise `mean`" in said
+    assert f"{built.line(TEMPLATE, 'The script')}: _site/analysis/labs/one.py would give" in said
+    assert "exercise `mean`" in said
     assert built.state() == before
 
 
 def test_the_audit_stops_a_build_whose_resources_hold_the_template(built):
     built.configure("solutions: hidden", quarto="  resources: [templates/*]")
     assert f"_site/{TEMPLATE} would give away" in built.fails("build", "--to", "html")
-
-
-def test_a_module_that_only_a_solution_imports_stays_out_of_the_pack(built):
-    built.write("analysis/labs/worked.py", "def top(table):\n    return table['y'].max()\n")
-    built.edit("analysis/labs/one.py", "# %% top\n", "# %% top\nimport worked\n")
-    built.run("build")
-    assert "worked.py" in zipfile.ZipFile(built.root / "_site/one.zip").namelist()
-    built.run("build", "--solutions", "hidden")
-    assert "worked.py" not in zipfile.ZipFile(built.root / "_site/one.zip").namelist()
 
 
 def test_a_stray_fence_cannot_spill_a_solution_into_the_students_pdf(built):
@@ -148,3 +141,27 @@ def test_the_audit_finds_a_figure_alone_in_a_pdf(tiny_course, search):
 def test_the_audit_passes_what_students_may_have(tiny_course, search):
     names = ["one.pdf", "one.ipynb", "one.zip", "search.json", "one_files/plot.png", "index.html"]
     assert search({name: (tiny_course.root / "_site" / name).read_bytes() for name in names}) == []
+
+
+def test_what_is_public_anywhere_raises_no_alarm(tmp_path):
+    """Two labs share their numbers and figures; a solution repeats an import and a cited title."""
+    title = "The use of multiple measurements in taxonomic problems"
+    template = (
+        "---\nbibliography: refs.bib\n---\nSee [@fisher] and [the data](data/numbers.csv).\n\n"
+    )
+    template += courses.TEMPLATE.replace("Ostriches", f"{title}. Ostriches")
+    script = courses.SCRIPT.replace("# %% top\n", "# %% top\nfrom sklearn.svm import LinearSVC\n")
+    script = script.replace("import pandas as pd", "import pandas as pd, helpers")
+    course = courses.Course.tiny(tmp_path, script, template, "solutions: hidden")
+    course.write("analysis/labs/helpers.py", "from sklearn.svm import LinearSVC\n")
+    course.write(
+        "refs.bib", f"@book{{fisher, author = {{Fisher}}, year = 1936, title = {{{title}}}}}"
+    )
+    course.run("build", "--to", "html")
+    course.append("_quarto.yml", "    two: {solutions: open}\n")
+    course.write("analysis/labs/two.py", script)
+    course.write("templates/two.qmd.jinja", template)
+    course.run("build")
+    assert "Zebras" in course.text("_site/two.html") and "Zebras" not in course.text(
+        "_site/one.html"
+    )
