@@ -89,7 +89,10 @@ def assemble(
     unbuilt = (
         name for p in titles if p not in outlines for name in downloads(p, releases[p].all_open)
     )
-    stop_on(_broken_links(outlines, {*site, *allowed, *unbuilt, *(f"{p}.html" for p in titles)}))
+    # An unreleased sheet's links are checked now, or they would stop the build that releases it.
+    later = {name for handout in waiting.values() for name in handout.site}
+    known = {*site, *later, *allowed, *unbuilt, *(f"{page}.html" for page in titles)}
+    stop_on(_broken_links({p: h.outline for (p, _), h in handouts.items() if h.outline}, known))
     traces = [handout.traces for handout in made if handout.traces]
     everything = [*made, *waiting.values()]
     secrets = audit.secrets_among((h.traces for h in everything if h.traces), traces)

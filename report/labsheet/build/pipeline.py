@@ -22,7 +22,7 @@ from labsheet.system.cache import write_whole
 from labsheet.system.dependence import saved_since
 from labsheet.system.fingerprints import bytes_state, path_state
 
-from . import report
+from . import report, unreleased
 from .assembly import Output, assemble, resource_patterns
 from .chain import run_labs
 from .draft import MADE, Care, Draft, lab_of, run_without_lab, write_draft
@@ -48,7 +48,7 @@ class Builder:
     def make(self, course: Course, request: Request, on_demand: bool = False) -> Output:
         started, project = time.time_ns(), Project.of(course)
         plan = schedule(course, request.solutions, datetime.now(UTC))
-        wanted = _orders(course, request, keep_site=not on_demand)
+        wanted = _orders(course, request, plan.releases, keep_site=not on_demand)
         labs, runs = self.runs(course, {page for page, _ in wanted}, {f for _, f in wanted})
 
         def make(orders: list[Order]) -> dict[Order, Handout]:
@@ -56,7 +56,10 @@ class Builder:
             self.renderer.warm(len(cares) - 1 or 1)
             drafts = self.drafts(course, labs, runs, plan.releases, cares)
             private = [drafts[page].whole for page, format_ in orders if format_.with_solutions]
-            rendered = self.renderer.render(project, [d.public for d in drafts.values()], private)
+            # Quarto must not see an unreleased sheet beside the others, whose menus could name it.
+            private += [draft.public for draft in drafts.values() if not draft.release.out]
+            public = [draft.public for draft in drafts.values() if draft.release.out]
+            rendered = self.renderer.render(project, public, private)
             return make_handouts(orders, drafts, rendered, self.cache, self.progress)
 
         possible = [(page, f) for page in runs for f in _formats_of(course, labs[page])]
@@ -144,13 +147,18 @@ def build(
     return output, [*news, *lines]
 
 
-def _orders(course: Course, request: Request, keep_site: bool) -> set[Order]:
+def _orders(
+    course: Course, request: Request, releases: Mapping[str, Release], keep_site: bool
+) -> set[Order]:
     """What was asked for; and what the other labs have on the site, so that it stays there."""
     labs = course.select(request.labs)
     orders = {(page, WEB) for page in course.sheets if page not in course.settings.labs}
     for lab in course.settings.labs:
+        folder = course.root / (SITE if releases[lab].out else f"{INSTRUCTOR}/{unreleased.FOLDER}")
         for format_ in FORMATS:
-            on_site = keep_site and (course.root / SITE / format_.for_students[0].of(lab)).exists()
+            # An unreleased lab's page is always made, to know which files are its alone.
+            needed = format_ is WEB and not releases[lab].out
+            on_site = keep_site and (needed or (folder / format_.for_students[0].of(lab)).exists())
             if (format_ is WEB or request.to in (None, format_.name)) if lab in labs else on_site:
                 orders.add((lab, format_))
     return orders

@@ -54,9 +54,10 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
         serialise(page.root),
     )
     anchors = [element.get("id") for element in find(page.root, "[id]")]
-    links, root = _links(sheet, page), sheet.course.root
+    links, root = _links(sheet, page, find(page.root, "[href], [src]")), sheet.course.root
     named = dict.fromkeys(address.partition("#")[0] for address in links)
     linked, inputs = read_named(root, {n: path for n in named if (path := sheet.find(n))})
+    links |= _links(sheet, page, page.unlinked)  # They must work on the day.
     text = f"<!DOCTYPE html>\n{html}\n".encode()
     beside = linked | sheet.figures() | live | pictures.files
     outline, notes = Outline(passages, anchors, links), tuple(pictures.notes)
@@ -150,9 +151,9 @@ def _link_to_pictures(sheet: Sheet, main: Element) -> None:
             link.append(image)
 
 
-def _links(sheet: Sheet, page: Page) -> dict[str, Problem]:
+def _links(sheet: Sheet, page: Page, elements: list[Element]) -> dict[str, Problem]:
     links = {}
-    for element in find(page.root, "[href], [src]"):
+    for element in elements:
         target = urlsplit(element.get("href") or element.get("src") or "")
         if target.path and not (target.scheme or target.netloc):
             path = unquote(target.path).removeprefix("./")

@@ -58,13 +58,14 @@ class Page:
                 for mark in marks[number]:
                     mark.drop_tree()
         self._fill()
+        links = find(root, "a[href], link[rel=next], link[rel=prev]") if absent else []
+        self.unlinked = [link for link in links if sheet_named(link.get("href")) in absent]
+        for link in self.unlinked:
+            link.drop_tag() if self.main in link.iterancestors() else link.drop_tree()
         self._wordings = {
             id(manuscript.pieces[int(holder.get("id").rpartition("-")[2])]): _taken(holder)
             for holder in find(root, "[id^='ls-wording-']")
         }
-        for link in find(root, "a[href]") if absent else ():
-            if sheet_named(link.get("href")) in absent:
-                link.drop_tag() if self.main in link.iterancestors() else link.drop_tree()
         stop_on(faults.in_pictures(manuscript, self.main))
 
     def holder(self, piece: Piece) -> Element:

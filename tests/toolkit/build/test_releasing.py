@@ -82,8 +82,12 @@ def test_students_get_nothing_of_a_sheet_before_its_time(tmp_path):
     assert is_up_to_date_at(course, due.timestamp() - 1)
     assert not is_up_to_date_at(course, due.timestamp())
 
+    course.edit("templates/theory.qmd.jinja", "#exr-sum", "#exr-sun")
+    assert "Did you mean `exr-sum`?" in course.fails("build", "one", "--to", "html")
+    course.edit("templates/theory.qmd.jinja", "#exr-sun", "#exr-sum")
+
     course.edit("_quarto.yml", f"{due:%Y-%m-%d}", "2020-01-01")
     assert "exam: solutions open" in course.run("build", "--to", "html")
-    assert 'href="./exam.html#exr-sum"' in course.text("_site/theory.html")
+    assert 'exam.html#exr-sum"' in course.text("_site/theory.html")
     assert "data/birds.csv" in course.state()
     assert "unreleased/exam.pdf" not in course.state("_instructor")

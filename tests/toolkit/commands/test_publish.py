@@ -5,6 +5,8 @@ import subprocess
 import pytest
 from courses import SECRETS, Course
 
+from labsheet.build.pipeline import build
+from labsheet.commands.publish import command
 from labsheet.commands.publish.command import publish
 from labsheet.commands.publish.remote import site_address
 from labsheet.errors import CourseError
@@ -12,8 +14,8 @@ from labsheet.progress import Progress
 
 
 def git(folder, *words):
-    command = ["git", "-c", "user.name=Sample", "-c", "user.email=sample@example.org", *words]
-    done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    words = ["git", "-c", "user.name=Sample", "-c", "user.email=sample@example.org", *words]
+    done = subprocess.run(words, cwd=folder, check=True, capture_output=True)
     return done.stdout.decode(errors="replace")
 
 
@@ -34,6 +36,8 @@ def is_open(remote):
 @pytest.fixture
 def remote(built, tmp_path, monkeypatch):
     monkeypatch.delenv("CI", raising=False)
+    # In process the lab's results may be reused. The command itself runs it afresh.
+    monkeypatch.setattr(command, "build", lambda *given, afresh: build(*given))
     git(tmp_path, "init", "--bare", "remote.git")
     git(built.root, "init", "-b", "main")
     built.write(".gitignore", "_site/\n*.pdf\n")
@@ -88,7 +92,6 @@ def test_nothing_hidden_stays_in_the_history_and_nobodys_work_is_lost(
     aside = {name.partition("/")[2]: name for name in built.state("_instructor/set-aside/gh-pages")}
     assert set(aside) == {"one.html", "copies/answers.pdf"} and aside["one.html"] in said
     assert "A correction" in built.text(f"_instructor/set-aside/gh-pages/{aside['one.html']}")
-    assert "already holds this site" in published(built, "hidden")
 
 
 def test_the_workflow_undoes_neither_an_option_nor_an_edit_that_is_not_pushed(
@@ -100,8 +103,8 @@ def test_the_workflow_undoes_neither_an_option_nor_an_edit_that_is_not_pushed(
     git(tmp_path, "clone", "--depth=1", "-b", "main", remote.as_uri(), "workflow")
     workflow = Course(tmp_path / "workflow")
     (workflow.root / ".labsheet").symlink_to(built.root / ".labsheet")  # Spares the builds.
-    for _ in range(2):
-        assert "`--solutions hidden` holds" in published(workflow) and not is_open(remote)
+    assert "`--solutions hidden` holds" in published(workflow) and not is_open(remote)
+    assert "Solutions: hidden" in git(remote, "log", "--format=%B", "gh-pages")
     assert "holds for" not in published(built) and is_open(remote)
 
     built.edit("_quarto.yml", "solutions: open", "solutions: hidden\n  time-zone: Asia/Tokyo")

@@ -98,7 +98,8 @@ def test_chance_is_seldom_taken_for_agreement():
 
 def test_a_stale_sentence_stops_the_build_and_is_not_recorded_over(tmp_path):
     template = "templates/one.qmd.jinja"
-    course = Course.tiny(tmp_path, "# %% a\nrate = 0.43618\n", "A fever is 37.8.\nWe get 0.436.\n")
+    script = "# %% a\nrate = 0.43618\n# %% b\nrate = 2.0\n"
+    course = Course.tiny(tmp_path, script, '<% step "a" %>\nWe get 0.436. A fever is 37.8.\n')
     assert "warning" not in course.run("check", "--update")
     course.edit("analysis/labs/one.py", "0.43618", "0.5123")
     recorded = course.state("snapshots")

@@ -18,6 +18,8 @@ from labsheet.course.settings import load_course
 from labsheet.errors import Place, Problem, error, stop_on, suggest
 from labsheet.formats.maths import typeset
 from labsheet.formats.sheet import Sheet
+from labsheet.lab.results import Results
+from labsheet.lab.values import Record
 from labsheet.progress import Progress
 from labsheet.quarto.project import Project
 from labsheet.system.cache import Files, write_whole
@@ -63,7 +65,7 @@ def check(
     if update:
         for draft in drafts:
             before = remembered(root, draft.page)
-            remember(root, draft.page, to_remember(draft.whole, draft.run.results, before))
+            remember(root, draft.page, to_remember(draft.whole, _repeatable(draft), before))
         for page in set(recorded) - current.keys():
             remember(root, page, [])
         return [*warnings, f"Recorded {pages} in {SNAPSHOTS}/ (files changed: {len(changes)})."]
@@ -104,6 +106,23 @@ def _take(root: Path, labs: list[str], progress: Progress) -> tuple[dict[str, Fi
         page = sheet.page()
         typeset(page, page.root, builder.cache)
     return {name: snapshot(sheets[name]) for name in pages}, drafts
+
+
+def _repeatable(draft: Draft) -> Results:
+    """A typed number must not come to depend on a timing that it happened to equal."""
+    results = draft.run.results
+    if not results.steps:
+        return results
+    values, names = draft.repeat.steady_values(), draft.repeat.names
+    steps = (
+        replace(
+            step,
+            outputs=() if step.name in draft.repeat.steps else step.outputs,
+            values=Record(pair for pair in step.values.items() if pair[0] not in names),
+        )
+        for step in results.steps
+    )
+    return replace(results, values=values, steps=tuple(steps))
 
 
 def _steady(draft: Draft, sheet: Sheet) -> Sheet:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from labsheet.course.layout import SETTINGS
 from labsheet.errors import error
+from labsheet.system.dependence import DATA
+from labsheet.system.inventory import is_writing
 
 from .git import Git
 from .record import file_mark
@@ -57,7 +59,7 @@ class Remote:
         marks, wanted = {}, set(used)
         for commit in filter(None, {*bases, self.git.ask("rev-parse", "-q", "--verify", "HEAD")}):
             for mark, name in self._files(commit, edited=True).items():
-                if name in wanted:
+                if name in wanted or (DATA in wanted and not is_writing(name)):
                     marks[mark] = name
         return marks
 

@@ -24,16 +24,19 @@ class Found(NamedTuple):
 
     name: str
     value: float
-    step: str = ""  # That printed it, or last set it.
+    step: str = ""  # That printed it, or set it.
     row: int | None = None  # If it was printed: below how many lines of the same name.
     simple: bool = True  # Not a part of a larger value, or of a figure.
 
 
 def numbers_in(results: Results) -> list[Found]:
-    setters = {name: step.name for step in results.steps for name in step.values}
+    """A name that is set again counts once for each step that sets it."""
+    named = [(step.name, *pair) for step in results.steps for pair in step.values.items()]
+    known = {name for _, name, _ in named}
+    named += [("", name, value) for name, value in results.values.items() if name not in known]
     found = [
-        number._replace(step=setters.get(name, ""))
-        for name, value in results.values.items()
+        number._replace(step=step)
+        for step, name, value in named
         for number in _in_value(name, value, 0)
     ]
     found += [number for step in results.steps for number in _in_step(step)]
