@@ -59,13 +59,13 @@ def traces_of(whole: Worksheet, public: Worksheet, references: str = "") -> Trac
         ]
         passages = [
             *_passages(pieces, imports=False),
-            *(str(answer) for _, answer in exercise.answers),
+            *(str(answer) for question in exercise.questions for _, answer in question.answers),
         ]
         traces = [trace for passage in passages for trace in _traces(passage)]
         traces += filter(None, map(_picture_trace, _images(pieces)))
         secrets |= dict.fromkeys(traces, name := f"{whole.name}/{exercise.name}")
         places[name] = next((s.place for s in exercise.solutions), exercise.place)
-    titles = [*(text for _, text in public.heading), *(e.title for e in public.exercises)]
+    titles = [*(text for _, text in public.heading), *(e.title for e in public.questions)]
     # A public chart's theme is on the page too.
     charts = [p.figure.live.source for p in public.pictures if p.figure.live and not p.figure.png]
     passages = [*_passages([public.front, *public.pieces()]), *titles, *charts, references]

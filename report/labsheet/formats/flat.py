@@ -1,7 +1,6 @@
 """A sheet with nothing left for a browser to do, as paper and Word take it."""
 
 from collections.abc import Iterator
-from copy import deepcopy
 from dataclasses import dataclass
 from urllib.parse import unquote, urljoin, urlsplit
 
@@ -10,7 +9,9 @@ from labsheet.quarto.flatten import flatten
 from labsheet.quarto.page import Page
 from labsheet.system.cache import Files
 from labsheet.system.dom import Element, enclosing, find, inside, make, swap, words_of
+from labsheet.worksheet.model import Hint
 
+from .marks import add_scheme, label_of
 from .pictures import gather
 from .sheet import Sheet
 from .standins import add_standins
@@ -58,6 +59,7 @@ def _lost(page: Page) -> Iterator[Problem]:
 
 
 def _for_markers(sheet: Sheet, page: Page) -> None:
+    add_scheme(sheet.worksheet, page)
     for exercise in sheet.worksheet.exercises:
         for hint in exercise.hints:
             label = make("em", "", f"{sheet.language.say('hint')}.")
@@ -74,19 +76,18 @@ def _for_students(sheet: Sheet, page: Page) -> None:
     """Room to answer in place of each solution, and the hints where they are not seen by chance."""
     say = sheet.language.say
     back = make("section", "ls-hints", make("h2", "", say("hints")), id="ls-hints")
-    for exercise in sheet.worksheet.exercises:
-        holder = page.holder(exercise)
-        if page.has(exercise) and (
-            hints := list(map(page.holder, filter(page.has, exercise.hints)))
-        ):
-            name = f"exr-{exercise.name}-hints"
-            label = make("p", "ls-hints-for", *inside(deepcopy(holder[0][0])), id=name)
+    for question in filter(page.has, sheet.worksheet.questions):
+        holder = page.holder(question)
+        if hints := list(map(page.holder, filter(page.has, question.own(Hint)))):
+            name = f"{holder.get('id')}-hints"
+            label = make("p", "ls-hints-for", label_of(question, page), id=name)
             back.append(make("div", "ls-hint-group", label, *hints))
             # With a page number, WeasyPrint would lay out each such page three times.
             text = say("hints-at-end" if len(hints) > 1 else "hint-at-end")
             holder[0].classes.add("ls-hinted")
             holder[0].append(make("a", "ls-to-hints", text, href=f"#{name}"))
-        holder.append(make("div", "ls-room", *(make("div") for _ in range(exercise.lines))))
+        if question.lines:
+            holder.append(make("div", "ls-room", *(make("div") for _ in range(question.lines))))
     if len(back) > 1:
         page.main.append(back)
 

@@ -14,14 +14,16 @@ from labsheet.lab.results import text_of
 from labsheet.quarto.inline import escaped, inline_markdown
 from labsheet.quarto.page import Page
 from labsheet.quarto.plain import plain_markdown
-from labsheet.system.dom import find
+from labsheet.system.dom import Element, find
 from labsheet.worksheet.model import (
     Check,
     Exercise,
     Hint,
+    Part,
     Picture,
     Piece,
     Placed,
+    Question,
     Shown,
     Solution,
     pictures_of,
@@ -71,20 +73,23 @@ def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str
                 yield from ((_CODE, code) for code in waiting.pop(part.step, ()))
                 if part.step not in sheet.kit.coded and (solutions or not part.behind):
                     yield from ((_MORE, text) for text in _as_shown(sheet, part))
-            case Exercise() | Hint() | Solution() if begun and begun[-1] is part:
+            case Exercise() | Part() | Hint() | Solution() if begun and begun[-1] is part:
                 yield from _closing(begun.pop(), solutions, say("write-answer"))
             case Exercise():
                 begun.append(part)
                 head = page.holder(part)[0]
                 number, whole = inline_markdown(head[0]), inline_markdown(head)
-                title = whole.removeprefix(number).strip()
-                yield _NEW, "#### " + ". ".join(filter(None, [number, title]))
+                stop = "." if part.title else ""
+                yield _NEW, f"#### {number}{stop} {whole.removeprefix(number).strip()}".strip()
+            case Part():
+                begun.append(part)
+                yield _NEW, f"##### {_part_heading(page.holder(part)[0])}"
             case Check() if part.choices:
                 yield _MORE, "  \n".join(map(inline_markdown, page.holder(part)))
             case Hint():
-                [exercise] = [piece for piece in begun if isinstance(piece, Exercise)]
+                *_, question = (piece for piece in begun if isinstance(piece, Question))
                 begun.append(part)
-                count = [hint is part for hint in exercise.hints].index(True) + 1
+                count = [hint is part for hint in question.own(Hint)].index(True) + 1
                 yield (
                     _MORE,
                     f"<details><summary>{html.escape(say('hint-number', number=count))}</summary>",
@@ -92,6 +97,11 @@ def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str
             case Solution():
                 begun.append(part)
                 yield _NEW, f"**{escaped(say('solution'))}**"
+
+
+def _part_heading(head: Element) -> str:
+    """Without the opening words that the page runs on from it."""
+    return " ".join(map(inline_markdown, find(head, ".ls-letter, .ls-part-title, .ls-marks")))
 
 
 def _embedded(sheet: Sheet, page: Page) -> dict[str, str]:
@@ -106,9 +116,9 @@ def _embedded(sheet: Sheet, page: Page) -> dict[str, str]:
 def _closing(piece: Piece, solutions: bool, prompt: str) -> Iterator[tuple[str, str]]:
     if isinstance(piece, Hint):
         yield _MORE, "</details>"
-    elif isinstance(piece, Exercise):
+    elif isinstance(piece, Question):
         has_gap = any(isinstance(inner, Shown) and inner.gap for inner in piece.body)
-        if not (solutions or has_gap):
+        if not (solutions or has_gap or piece.parts):
             yield (_CODE, f"# {prompt}") if piece.wants_code else (_NEW, f"*{escaped(prompt)}*")
         yield _NEW, ""
 

@@ -21,6 +21,7 @@ from labsheet.worksheet.model import Check, Picture, Placed, Shown, Solution, Wo
 from .blocks import check_block, figure_block, step_block
 from .choices import choice_list
 from .kit import Kit
+from .marks import add_marks
 from .outputs import RICH
 
 
@@ -82,6 +83,7 @@ class Sheet:
         """The page with its code, outputs, figures and checks in place."""
         title, absent = self.course.settings.title, self.release.absent
         page = Page(Manuscript(self.worksheet), self.html, title, absent, medium)
+        add_marks(self.worksheet, page)
         checks = {
             id(check): f"exr-{exercise.name}-check-{number}"
             for exercise in self.worksheet.exercises

@@ -9,7 +9,7 @@ from labsheet.quarto import frame, menus
 from labsheet.quarto.page import Page
 from labsheet.quarto.project import read_named
 from labsheet.system.dom import Element, find, make, serialise, swap
-from labsheet.worksheet.model import Exercise, Shown
+from labsheet.worksheet.model import Exercise, Hint, Shown
 
 from . import search
 from .live import enliven
@@ -76,12 +76,13 @@ def _formula(formula: Formula, number: int) -> Element:
 
 
 def _add_toggles(sheet: Sheet, page: Page, exercise: Exercise) -> None:
-    hints = list(map(page.holder, exercise.hints))
-    for number, hint in enumerate(hints, 1):
-        name = "hint-of" if len(hints) > 1 else "hint"
-        _into_details(hint, sheet.language.say(name, number=number, count=len(hints)))
-        if number > 1:  # Nested, so that they open one at a time even without a script.
-            hints[number - 2].append(hint)
+    for question in exercise.questions:
+        hints = list(map(page.holder, question.own(Hint)))
+        for number, hint in enumerate(hints, 1):
+            name = "hint-of" if len(hints) > 1 else "hint"
+            _into_details(hint, sheet.language.say(name, number=number, count=len(hints)))
+            if number > 1:  # Nested, so that they open one at a time even without a script.
+                hints[number - 2].append(hint)
     for solution in exercise.solutions:
         _into_details(page.holder(solution), sheet.language.say("solution"))
     if exercise.withheld:

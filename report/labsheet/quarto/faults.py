@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from labsheet.errors import Problem, suggest
 from labsheet.system.dom import Element, enclosing, find
-from labsheet.worksheet.model import Check, Exercise, Hint, Placed, Shown, Solution
+from labsheet.worksheet.model import Check, Exercise, Hint, Part, Placed, Shown, Solution
 
 from .manuscript import Manuscript
 
@@ -22,7 +22,7 @@ def lost_pieces(manuscript: Manuscript, marks: Mapping[int, list[Element]]) -> I
         if isinstance(piece, Exercise):
             exercise, broken = piece.name, False
         match piece:
-            case Exercise() | Hint() | Solution():
+            case Exercise() | Part() | Hint() | Solution():
                 kind = type(piece).__name__.lower()
                 holders = [mark.getparent() for mark in found]
                 if (

@@ -14,9 +14,11 @@ from labsheet.worksheet.model import (
     Check,
     Exercise,
     Hint,
+    Part,
     Piece,
     Placed,
     Prose,
+    Question,
     Solution,
     Value,
     Words,
@@ -131,13 +133,14 @@ class Manuscript:
                 for line in piece.wording:
                     self._line(line)
                 self._write(":::\n\n", piece.place)
-            case Exercise() | Hint() | Solution():
+            case Exercise() | Part() | Hint() | Solution():
                 name = f"#exr-{piece.name} " if isinstance(piece, Exercise) else ""
+                name = f"#part-{piece.exercise}-{piece.name} " if isinstance(piece, Part) else name
                 self._write(f"::: {{{name}.ls-{type(piece).__name__.lower()}}}\n\n", piece.place)
                 # Quarto puts an exercise's number into its first paragraph.
-                if isinstance(piece, Exercise) and piece.heading.runs:
+                if isinstance(piece, Question) and piece.heading.runs:
                     self._line(piece.heading)
-                elif isinstance(piece, Exercise):
+                elif isinstance(piece, Question):
                     self._write(f"{self.placeholder(piece.title or ' ')}\n\n", piece.place)
                 self._write(mark, piece.place)
                 self._body(piece.body)

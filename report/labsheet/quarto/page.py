@@ -8,7 +8,7 @@ from collections.abc import Collection
 from labsheet.course.layout import sheet_named
 from labsheet.errors import Place, stop_on
 from labsheet.system.dom import Element, find, make, parse, printable, swap
-from labsheet.worksheet.model import Check, Exercise, Hint, Piece, Shown, Solution
+from labsheet.worksheet.model import Check, Exercise, Holder, Piece, Shown
 
 from . import conditions, faults, markup, numbering, shortcodes
 from .equations import resolved
@@ -53,7 +53,7 @@ class Page:
         self._holders: dict[int, Element] = {}
         for number, piece in enumerate(manuscript.pieces):
             self._holders[id(piece)] = marks[number][0]
-            if isinstance(piece, Exercise | Hint | Solution):
+            if isinstance(piece, Holder):
                 self._holders[id(piece)] = marks[number][0].getparent()
                 for mark in marks[number]:
                     mark.drop_tree()

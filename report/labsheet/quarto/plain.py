@@ -196,7 +196,7 @@ class _Converter:
     def _division(
         self, name: str, classes: list[str], options: dict[str, str], blocks: list[Node]
     ) -> list[Node]:
-        if "ls-exercise" in classes:
+        if {"ls-exercise", "ls-part"} & set(classes):
             return list(self.walk(blocks[1:]))  # Without its title.
         if "ls-solution" in classes and not self._solutions:
             notes, cited = len(self._notes), len(self._cited)

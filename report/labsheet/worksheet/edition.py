@@ -7,7 +7,19 @@ from itertools import zip_longest
 from labsheet.course.release import Release
 from labsheet.errors import Place
 
-from .model import Check, Exercise, Hint, Piece, Placed, Prose, Shown, Solution, Worksheet
+from .model import (
+    Check,
+    Exercise,
+    Hint,
+    Holder,
+    Part,
+    Piece,
+    Placed,
+    Prose,
+    Shown,
+    Solution,
+    Worksheet,
+)
 
 
 def released(whole: Worksheet, release: Release) -> Worksheet:
@@ -26,7 +38,7 @@ def _kept(body: tuple[Piece, ...], release: Release, withheld: bool) -> Iterator
                 yield replace(
                     piece, body=tuple(_kept(piece.body, release, hidden)), withheld=hidden
                 )
-            case Hint() | Solution():
+            case Hint() | Solution() | Part():
                 yield replace(piece, body=tuple(_kept(piece.body, release, withheld)))
             case Shown() | Placed() if not all(map(release.shows, piece.behind)):
                 yield _emptied(piece)
@@ -51,7 +63,7 @@ def _with_steps(
     whole: Worksheet, steps: Container[str], change: Callable[[Shown | Placed], Piece]
 ) -> Worksheet:
     def changed(piece: Piece) -> Piece:
-        if isinstance(piece, Exercise | Hint | Solution):
+        if isinstance(piece, Holder):
             return replace(piece, body=tuple(map(changed, piece.body)))
         return change(piece) if isinstance(piece, Shown | Placed) and piece.step in steps else piece
 

@@ -1,11 +1,14 @@
 """A worksheet, as every format reads it. Each piece knows where its author wrote it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 from labsheet.course.language import ENGLISH, Language
 from labsheet.errors import Place
 from labsheet.lab.results import Figure, Output
+
+_Kind = TypeVar("_Kind")
 
 
 @dataclass(frozen=True)
@@ -93,16 +96,26 @@ class Solution:
 
 
 @dataclass(frozen=True)
-class Exercise:
+class Question:
+    """What an exercise and a part of one have in common."""
+
     name: str
     title: str
     lines: int  # Of room to answer on paper.
     wants_code: bool
     body: tuple["Piece", ...]  # The question, with its hints, checks and solutions among it.
     place: Place
-    label: str = ""  # Its author's own "Question 2b", in place of our number.
-    withheld: bool = False
-    heading: Prose = Prose()  # The title, if it is markdown.
+    marks: float | None = field(default=None, kw_only=True)  # Of an exercise: with its parts'.
+    heading: Prose = field(default=Prose(), kw_only=True)  # The title, if it is markdown.
+
+    def own(self, kind: type[_Kind]) -> list[_Kind]:
+        """Its pieces of that kind, without those of its parts."""
+        stem = tuple(piece for piece in self.body if not isinstance(piece, Part))
+        return [piece for piece in pieces_in(stem) if isinstance(piece, kind)]
+
+    @property
+    def parts(self) -> list["Part"]:
+        return [piece for piece in self.body if isinstance(piece, Part)]
 
     @property
     def hints(self) -> list[Hint]:
@@ -119,12 +132,30 @@ class Exercise:
 
     @property
     def answers(self) -> list[tuple[str, float | str]]:
-        """For an answer key: the checks, or else the values that the solution prints."""
-        checked = [(check.prompt, check.answer) for check in self.checks]
-        return checked or [pair for solution in self.solutions for pair in solution.printed]
+        """For an answer key: its own checks, or else the values that its own solution prints."""
+        checked = [(check.prompt, check.answer) for check in self.own(Check)]
+        return checked or [pair for solution in self.own(Solution) for pair in solution.printed]
 
 
-Piece = Prose | Shown | Placed | Check | Hint | Solution | Exercise
+@dataclass(frozen=True)
+class Part(Question):
+    exercise: str
+    letter: str
+
+
+@dataclass(frozen=True)
+class Exercise(Question):
+    label: str = ""  # Its author's own "Question 2b", in place of our number.
+    withheld: bool = False
+
+    @property
+    def questions(self) -> list["Exercise | Part"]:
+        """Itself, and then its parts."""
+        return [self, *self.parts]
+
+
+Holder = Hint | Solution | Part | Exercise  # Of other pieces.
+Piece = Prose | Shown | Placed | Check | Holder
 
 
 @dataclass(frozen=True)
@@ -147,6 +178,14 @@ class Worksheet:
         return [piece for piece in self.pieces() if isinstance(piece, Exercise)]
 
     @property
+    def questions(self) -> list[Exercise | Part]:
+        return [question for exercise in self.exercises for question in exercise.questions]
+
+    @property
+    def marks(self) -> float | None:
+        return total_marks(self.exercises)
+
+    @property
     def pictures(self) -> list[Picture]:
         return [picture for piece in self.pieces() for picture in pictures_of(piece)]
 
@@ -156,8 +195,14 @@ def pieces_in(body: tuple[Piece, ...], solutions: bool = True) -> Iterator[Piece
     for piece in body:
         if solutions or not isinstance(piece, Solution):
             yield piece
-            if isinstance(piece, Exercise | Hint | Solution):
+            if isinstance(piece, Holder):
                 yield from pieces_in(piece.body, solutions)
+
+
+def total_marks(questions: Iterable[Question]) -> float | None:
+    """None if none of them has marks."""
+    given = [question.marks for question in questions if question.marks is not None]
+    return round(sum(given), 6) if given else None
 
 
 def pictures_of(piece: Piece) -> list[Picture]:

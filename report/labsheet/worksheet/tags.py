@@ -13,7 +13,7 @@ from labsheet.errors import Place
 from .expressions import paths_in
 from .lettering import with_tex_kept
 
-WITH_BODY = {"figure", "exercise", "solution", "hint", "claim"}
+WITH_BODY = {"figure", "exercise", "part", "solution", "hint", "claim"}
 ALONE = {"step", "check"}
 
 _OWN_LINE = re.compile(r"^[ \t]*(<%(?:(?!%>)(?s:.))*?|<#(?:(?!#>)(?s:.))*?)(-?[%#]>)[ \t]*\n", re.M)
@@ -52,7 +52,7 @@ class Tags(Extension):
         if tag in ALONE:
             return nodes.Output([call], lineno=line)
         body = parser.parse_statements((f"name:end{tag}",), drop_needle=True)
-        if tag == "exercise":
+        if tag in ("exercise", "part"):
             call.kwargs.append(nodes.Keyword("steps", nodes.Const(tuple(_steps_in(body)))))
         return nodes.CallBlock(call, [], [], body, lineno=line)
 
@@ -70,6 +70,9 @@ def construct_of(node: nodes.Node) -> str:
 
 
 def _steps_in(body: list[nodes.Node]) -> Iterator[str | None]:
-    for call in (call for node in body for call in node.find_all(nodes.Call)):
-        if construct_of(call) in ("step", "figure") and call.args[2:]:
-            yield call.args[2].value if isinstance(call.args[2], nodes.Const) else None
+    """Without those of an exercise's parts."""
+    for node in body:
+        if isinstance(node, nodes.Call) and construct_of(node) in ("step", "figure"):
+            yield from (n.value if isinstance(n, nodes.Const) else None for n in node.args[2:3])
+        elif not (isinstance(node, nodes.CallBlock) and construct_of(node.call) == "part"):
+            yield from _steps_in(list(node.iter_child_nodes()))

@@ -15,13 +15,14 @@ from labsheet.course.language import Language
 from labsheet.errors import Place, Problem, error, suggest
 from labsheet.lab.results import Figure, Output, Results, Step
 
-from . import gaps
+from . import gaps, questions
 from .flow import Use
 from .lettering import Lettered
 from .model import (
     Check,
     Exercise,
     Hint,
+    Part,
     Picture,
     Placed,
     Prose,
@@ -29,7 +30,6 @@ from .model import (
     Solution,
     Value,
     Words,
-    pieces_in,
 )
 from .scope import Scope, Variable
 from .selection import selected
@@ -45,6 +45,9 @@ class _Question:
 
     name: str
     steps: tuple[str | None, ...]  # That it shows, as far as can be told before it is written.
+    lines: int | None  # For each part that does not say.
+    parts: list[str] = field(default_factory=list)
+    within: str = ""  # The part or hint that is being written.
     in_solution: bool = False
     printed: dict[str, str] = field(default_factory=dict)
 
@@ -178,36 +181,69 @@ class Writer:
         place: Place,
         name: str,
         title: str = "",
-        lines: int = 8,
+        lines: int | None = None,
         *,
         caller: Body,
         label: str = "",
+        marks: float | None = None,
         steps: tuple[str | None, ...] = (),
     ) -> Markup:
         if self._question:
             raise error(f"Exercise `{self._question.name}` needs its `endexercise` first.", *place)
-        if not re.fullmatch(r"[A-Za-z0-9][\w-]*", name := str(name), re.ASCII):
-            remedy = 'Name it with letters, digits and -, and give the title as title="…".'
-            raise error(f"`{name}` cannot name an exercise. {remedy}", *place)
+        name = questions.named(name, "an exercise", place)
         if name in self._exercises:
             raise error(f"Another exercise is called `{name}`. Rename one of them.", *place)
-        if not (isinstance(lines, int) and 0 <= lines <= 200):
-            raise error("`lines` is a whole number from 0 to 200.", *place)
         self._exercises.add(name)
-        self._question = _Question(name, steps)
+        self._question = _Question(name, steps, lines)
         body = self._tape.indented_pieces(caller(), place)
         self._question = None
-        solved = (p for s in pieces_in(body) if isinstance(s, Solution) for p in s.body)
-        wants_code = any(isinstance(piece, Shown) and piece.code for piece in solved)
-        facts = (name, self._plain(title), lines, wants_code, body, place, self._plain(label))
-        return self._tape.mark(Exercise(*facts, heading=self._markdown(place, title)))
+        parts = [piece for piece in body if isinstance(piece, Part)]
+        room = 0 if parts else questions.room(8 if lines is None else lines, place)
+        facts = name, self._plain(title), room, questions.wants_code(body), body, place
+        worth = questions.marks_of(marks, parts, place)
+        return self._tape.mark(
+            Exercise(*facts, self._plain(label), marks=worth, heading=self._markdown(place, title))
+        )
+
+    def part(
+        self,
+        place: Place,
+        name: str = "",
+        title: str = "",
+        lines: int | None = None,
+        *,
+        caller: Body,
+        marks: float | None = None,
+        steps: tuple[str | None, ...] = (),
+    ) -> Markup:
+        question = self._asking(place, "part")
+        if question.within:
+            opened = question.within
+            raise error(f"The {opened} above needs its `end{opened}` before this part.", *place)
+        letter = questions.letter(len(question.parts))
+        name = questions.named(name or letter, "a part", place)
+        if name in question.parts:
+            raise error(f"Another part of `{question.name}` is called `{name}`.", *place)
+        question.parts.append(name)
+        outer, question.steps, question.within = question.steps, steps or question.steps, "part"
+        body = self._tape.indented_pieces(caller(), place)
+        question.steps, question.within = outer, ""
+        room = questions.room(next(n for n in (lines, question.lines, 4) if n is not None), place)
+        facts = name, self._plain(title), room, questions.wants_code(body), body, place
+        worth = questions.marks_of(marks, [], place)
+        return self._tape.mark(
+            Part(*facts, question.name, letter, marks=worth, heading=self._markdown(place, title))
+        )
 
     def solution(self, place: Place, *, caller: Body) -> Markup:
         return self._solve(place, caller)
 
     def hint(self, place: Place, *, caller: Body) -> Markup:
-        self._asking(place, "hint")
-        return self._tape.mark(Hint(self._tape.indented_pieces(caller(), place), place))
+        question = self._asking(place, "hint")
+        outer, question.within = question.within, "hint"
+        body = self._tape.indented_pieces(caller(), place)
+        question.within = outer
+        return self._tape.mark(Hint(body, place))
 
     def check(
         self,

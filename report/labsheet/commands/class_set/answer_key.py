@@ -23,6 +23,9 @@ def answer_key(ledger: Ledger) -> bytes:
     _fill(book.active, [_row(entry) for entry in ledger.current.values()])
     if replaced := ledger.replaced:
         _fill(book.create_sheet("Earlier versions"), [_row(e, Issue=e.issue) for e in replaced])
+    if marks := next((entry.marks for entry in reversed(ledger.entries)), None):
+        rows = [*marks.items(), ("Total", round(sum(marks.values()), 6))]
+        _fill(book.create_sheet("Marks"), [{"Question": q, "Marks": worth} for q, worth in rows])
     book.save(made := io.BytesIO())
     return made.getvalue()
 
@@ -76,5 +79,5 @@ def _fill(sheet: Any, rows: list[Row]) -> None:
 
 
 def _exercise(heading: str) -> int:
-    number = heading.partition(":")[0].removeprefix("Exercise ")
+    number = heading.partition(":")[0].removeprefix("Exercise ").partition(" (")[0]
     return int(number) if number.isdigit() else 0

@@ -27,6 +27,7 @@ class Answer:
     answer: float | str
     tolerance: float | None  # Unknown only for a version that is older than its ledger.
     choices: tuple[str, ...] = ()
+    part: str = ""
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Entry:
     checks: tuple[Answer, ...]
     answers: Row  # Its columns in the key, after the seeds.
     wording: str = ""  # A digest of the lab as it then stood.
+    marks: dict[str, float] = field(default_factory=dict)  # Of each question that has some.
 
     def gives(self, other: "Entry") -> bool:
         """Whether it has the seeds and answers of `other`, however the prompts are worded."""

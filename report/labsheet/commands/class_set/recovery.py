@@ -21,7 +21,7 @@ from .receipts import RECEIPTS, Receipt, made_elsewhere
 from .roster import Student
 from .versions import MOST_DRAWS, Versions
 
-_HEADING = re.compile(r"Exercise (\d+): (.*?)(?: \(next\))*", re.S)
+_HEADING = re.compile(r"Exercise (\d+)(?: \(([a-z]+)\))?: (.*?)(?: \(next\))*", re.S)
 
 
 def from_files(root: Path, lab: str, versions: Versions) -> tuple[Ledger, list[str]]:
@@ -108,8 +108,11 @@ def _checks(row: Row, exercises: list[Exercise]) -> Iterator[Answer]:
     for heading, answer in row.items():
         if found := _HEADING.fullmatch(heading):
             for exercise in exercises[int(found[1]) - 1 : int(found[1])]:
-                for check in [c for c in exercise.checks if c.prompt == found[2]][:1]:
-                    yield Answer(exercise.name, check.prompt, answer, None)
+                part = next((part for part in exercise.parts if part.letter == found[2]), None)
+                for check in [c for c in (part or exercise).checks if c.prompt == found[3]][:1]:
+                    yield Answer(
+                        exercise.name, check.prompt, answer, None, (), part.name if part else ""
+                    )
 
 
 def _owner(pack: Path, lab: str) -> Iterator[tuple[Student, str]]:

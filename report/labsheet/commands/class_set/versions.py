@@ -14,7 +14,7 @@ from labsheet.course.script import parameters_of, with_parameters
 from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
 from labsheet.system.cache import Files
 from labsheet.system.fingerprints import digest
-from labsheet.worksheet.model import Prose
+from labsheet.worksheet.model import Check, Part, Prose, Question
 from labsheet.worksheet.typed.watch import remembered, stale_numbers
 
 from .ledger import Answer, Entry, Row
@@ -41,7 +41,8 @@ class Versions:
         self.secret, self.exercises = secret, base.whole.exercises
         prose = (piece.text for piece in base.whole.pieces() if isinstance(piece, Prose))
         code = (step.source for step in base.run.results.steps)
-        self.wording = digest(*prose, *code, repr(_answers(base)), settings.model_dump_json())[:12]
+        asked = repr([_answers(base), _marks(base)])
+        self.wording = digest(*prose, *code, asked, settings.model_dump_json())[:12]
         self._lab = lab_of(course, name)
         self._template = template_of(course, self._lab.sources)
         known = parameters_of(list(self._lab.sources.steps))
@@ -137,7 +138,7 @@ class Versions:
         draft = write_draft(
             self._base.course, lab, lab.run(), HIDDEN, Care(varied=True, pack=True), self._template
         )
-        entry = Entry(student, issue, attempt, seeds, *_answers(draft), self.wording)
+        entry = Entry(student, issue, attempt, seeds, *_answers(draft), self.wording, _marks(draft))
         return Version(entry, draft)
 
     def _sampled(self, key: bytes) -> Files:
@@ -155,15 +156,30 @@ def _answers(draft: Draft) -> tuple[tuple[Answer, ...], Row]:
     checks: list[Answer] = []
     row: Row = {}
     for number, exercise in enumerate(draft.whole.exercises, 1):
-        for check in exercise.checks:
-            facts = (check.prompt, check.answer, check.tolerance, check.choices)
-            checks.append(Answer(exercise.name, *facts))
-        for label, answer in exercise.answers:
-            heading = f"Exercise {number}: {label}"
-            while heading in row:
-                heading += " (next)"
-            row[heading] = answer
+        for question in exercise.questions:
+            part = question.name if isinstance(question, Part) else ""
+            for check in question.own(Check):
+                facts = (check.prompt, check.answer, check.tolerance, check.choices)
+                checks.append(Answer(exercise.name, *facts, part))
+            for label, answer in question.answers:
+                heading = f"{_heading(number, question)}: {label}"
+                while heading in row:
+                    heading += " (next)"
+                row[heading] = answer
     return tuple(checks), row
+
+
+def _marks(draft: Draft) -> dict[str, float]:
+    return {
+        _heading(number, question): question.marks
+        for number, exercise in enumerate(draft.whole.exercises, 1)
+        for question in exercise.questions
+        if question.marks is not None and not question.parts
+    }
+
+
+def _heading(number: int, question: Question) -> str:
+    return f"Exercise {number}" + (f" ({question.letter})" if isinstance(question, Part) else "")
 
 
 def _number(key: bytes, purpose: str) -> int:

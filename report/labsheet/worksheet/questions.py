@@ -1,0 +1,46 @@
+"""What an exercise or a part may be given: its name, its room to answer and its marks."""
+
+import re
+from string import ascii_lowercase
+
+from labsheet.errors import Place, error
+
+from .model import Part, Piece, Shown, Solution, pieces_in, total_marks
+
+
+def named(name: object, what: str, place: Place) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][\w-]*", str(name), re.ASCII):
+        remedy = 'Name it with letters, digits and -, and give the title as title="…".'
+        raise error(f"`{name}` cannot name {what}. {remedy}", *place)
+    return str(name)
+
+
+def letter(index: int) -> str:
+    """a to z, then aa to zz."""
+    return ascii_lowercase[index % 26] * (index // 26 + 1)
+
+
+def room(lines: object, place: Place) -> int:
+    if not (isinstance(lines, int) and 0 <= lines <= 200):
+        raise error("`lines` is a whole number from 0 to 200.", *place)
+    return lines
+
+
+def marks_of(marks: object, parts: list[Part], place: Place) -> float | None:
+    total = total_marks(parts)
+    if marks is None:
+        return total
+    if isinstance(marks, bool) or not isinstance(marks, int | float) or not 0 <= marks <= 1000:
+        raise error("`marks` is a number from 0 to 1000, as in marks=2 or marks=0.5.", *place)
+    if parts and marks != total:
+        raise error(
+            f"This exercise has marks={marks:g}, and its parts add up to {total or 0:g}. "
+            "Give the marks to the parts alone.",
+            *place,
+        )
+    return marks
+
+
+def wants_code(body: tuple[Piece, ...]) -> bool:
+    solved = (p for s in pieces_in(body) if isinstance(s, Solution) for p in s.body)
+    return any(isinstance(piece, Shown) and piece.code for piece in solved)

@@ -1,0 +1,83 @@
+"""Parts and marks, as a template gives them."""
+
+import pytest
+from courses import Course
+
+from labsheet.build.draft import Care, write_draft
+from labsheet.course.release import HIDDEN
+from labsheet.course.settings import load_course
+from labsheet.errors import CourseError
+from labsheet.worksheet.model import Hint
+
+SCRIPT = "# %% first\nvalue = 11\n# %% second\nvalue = 22\n"
+
+
+def tag(name, arguments, *body):
+    return "\n".join([f"<% {name} {arguments} %>", *body, f"<% end{name} %>"])
+
+
+def solved(step):
+    return tag("solution", "", f'<% step "{step}" %>')
+
+
+@pytest.fixture(scope="module")
+def fill(tmp_path_factory):
+    course = Course.tiny(tmp_path_factory.mktemp("parts"), SCRIPT)
+    run = course.lab().run()
+
+    def draft(*template):
+        course.write("templates/one.qmd.jinja", "\n".join(template))
+        return write_draft(load_course(course.root), course.lab(), run, HIDDEN, Care())
+
+    return draft
+
+
+def test_each_part_has_its_own_letter_marks_room_hints_and_answers(fill):
+    draft = fill(
+        tag(
+            "exercise",
+            '"e"',
+            tag("hint", "", "For all."),
+            tag("part", '"one", marks=1.5', "<% check value %>", solved("first")),
+            tag("part", "lines=9, marks=2", "<% check value %>", solved("second")),
+            tag("part", '"why"', "Why?", tag("hint", "", "Think.")),
+        ),
+        tag("exercise", '"f", marks=3', "Say."),
+    )
+    facts = [
+        (q.name, getattr(q, "letter", ""), q.marks, q.lines, len(q.own(Hint)), q.answers)
+        for q in draft.whole.questions
+    ]
+    assert facts == [
+        ("e", "", 3.5, 0, 1, []),
+        ("one", "a", 1.5, 4, 0, [("Your answer", 11)]),
+        ("b", "b", 2, 9, 0, [("Your answer", 22)]),
+        ("why", "c", None, 4, 1, []),
+        ("f", "", 3, 8, 0, []),
+    ]
+    assert draft.whole.marks == draft.public.marks == 6.5
+    assert not any(question.solutions for question in draft.public.questions)
+    assert not {11, 22} & {check.answer for check in draft.public.exercises[0].checks}
+
+
+def test_a_lab_without_marks_has_no_total(fill):
+    assert fill(tag("exercise", '"e"', tag("part", '"a"', "Say."))).whole.marks is None
+
+
+@pytest.mark.parametrize(
+    ("inside", "options", "message"),
+    [
+        (tag("part", "", tag("part", "")), "", "needs its `endpart`"),
+        (tag("hint", "", tag("part", "")), "", "needs its `endhint`"),
+        (tag("solution", "", tag("part", "")), "", "outside its solution"),
+        (tag("part", '"x"') + tag("part", '"x"'), "", "Another part of `e` is called `x`"),
+        (tag("part", '"two words"'), "", "cannot name a part"),
+        (tag("part", "marks=-1"), "", "`marks` is a number"),
+        (tag("part", 'marks="2"'), "", "`marks` is a number"),
+        (tag("part", "marks=2"), ", marks=5", "its parts add up to 2"),
+    ],
+)
+def test_a_part_that_cannot_be_is_refused_at_its_line(fill, inside, options, message):
+    with pytest.raises(CourseError, match=message) as raised:
+        fill(tag("exercise", f'"e"{options}', inside))
+    assert raised.value.problems[0].place.line
