@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from labsheet.course.settings import Course
 from labsheet.formats.kit import Kit
-from labsheet.system.cache import Files
 from labsheet.system.dependence import EVERY_NAME, NAMES, state_of
 from labsheet.system.fingerprints import path_state
 from labsheet.worksheet.flow import Flow
@@ -12,7 +11,9 @@ from labsheet.worksheet.model import Placed, Shown, Worksheet
 
 from .kit.cells import SETUP, Plan, cell_is_all, plan_of, restoring, sources_of
 from .kit.files import Supplies
-from .rehearsal import rehearse
+from .kit.layout import Layout, layout_of
+from .kit.licences import licences
+from .rehearsal import perform, rehearse
 from .repeating import Repeat
 from .reruns import Reruns
 
@@ -42,18 +43,24 @@ def pack(
     solved = plan_of(lab, run, flow, whole, True, gives)
     named = supplies.named()
     given = supplies.opened([starter, opened], guarded, named)
-    needed = supplies.opened([solved], False, named, public=False) if guarded else {}
-    kits = [
-        _kit(starter, flow, whole, *supplies.laid_out([starter, opened], given)),
-        _kit(solved, flow, whole, *supplies.laid_out([solved], given | needed)),
-    ]
+    needed = supplies.opened([solved], False, named, public=False) if guarded else given
+    waiting = {p.step for p in whole.pieces() if isinstance(p, Shown | Placed) and p.behind}
+    if guarded and (idle := supplies.read_by_modules([starter, opened]) - named.keys()):
+        trial = layout_of(lab.sources, [starter], given)
+        ran = perform(f"{lab.name}.ipynb", starter, trial, flow, waiting, reruns)
+        idle -= {name for step in ran.steps for name in step.reads}
+        given = {name: data for name, data in given.items() if name not in idle}
+    given |= licences(course.root, given)
+    layouts = (
+        layout_of(lab.sources, [starter, opened], given),
+        layout_of(lab.sources, [solved], given | needed),
+    )
     if repeat:
-        got = rehearse(f"{lab.name}-solutions.ipynb", solved, kits[1], flow, (), reruns, repeat)
+        got = rehearse(f"{lab.name}-solutions.ipynb", solved, layouts[1], flow, (), reruns, repeat)
         if sources_of(solved.cells) == lab.sources.steps and repeat.agrees(got):
             repeat.again = got  # It was the whole lab.
-        if (sources_of(starter.cells), kits[0].files) != (sources_of(solved.cells), kits[1].files):
-            waiting = {p.step for p in whole.pieces() if isinstance(p, Shown | Placed) and p.behind}
-            rehearse(f"{lab.name}.ipynb", starter, kits[0], flow, waiting, reruns, repeat)
+        if (sources_of(starter.cells), layouts[0]) != (sources_of(solved.cells), layouts[1]):
+            rehearse(f"{lab.name}.ipynb", starter, layouts[0], flow, waiting, reruns, repeat)
 
     on_page = {SETUP, *(p.step for p in public.pieces() if isinstance(p, Shown) and p.code)}
     holds = [
@@ -75,18 +82,23 @@ def pack(
     notes = (
         f" Only its solutions read {_listed(lacking)}; `gives:` would add that." if lacking else ""
     )
-    return Packing(kits[0], kits[1], inputs, f"{_listed(holds) or 'only the notebook'}.{notes}")
+    kits = _kit(starter, flow, whole, layouts[0]), _kit(solved, flow, whole, layouts[1])
+    return Packing(*kits, inputs, f"{_listed(holds) or 'only the notebook'}.{notes}")
 
 
-def _kit(plan: Plan, flow: Flow, worksheet: Worksheet, folder: str, files: Files) -> Kit:
+def _kit(plan: Plan, flow: Flow, worksheet: Worksheet, layout: Layout) -> Kit:
     cells: dict[str, tuple[str, ...]] = {}
+    if layout.opening and plan.cells:
+        cells[plan.places[plan.cells[0].step]] = (layout.opening,)
     for cell in plan.cells:
         before = restoring(cell)[0]
         before = before and f"# {worksheet.language.say('restore-generator')}\n{before}"
         place = plan.places[cell.step]
         cells[place] = (*cells.get(place, ()), *filter(None, [before, cell.code]))
     coded = frozenset(cell.step for cell in plan.cells if cell_is_all(flow, cell))
-    return Kit(cells, coded, files, folder)
+    top = layout.top
+    files = {name.removeprefix(top): data for name, data in layout.files.items() if name != top}
+    return Kit(cells, coded, files, layout.folder.removeprefix(top))
 
 
 def _listed(names: list[str]) -> str:

@@ -3,45 +3,48 @@
 from collections.abc import Container
 
 from labsheet.course.layout import SETTINGS
-from labsheet.errors import CourseError, Problem
-from labsheet.formats.kit import Kit
+from labsheet.course.script import Source
+from labsheet.errors import CourseError, Place, Problem
 from labsheet.lab.results import Results, Step
 from labsheet.lab.values import overwrites
 from labsheet.worksheet.flow import Flow
 
 from .kit.cells import Cell, Plan, sources_of
+from .kit.layout import Layout
 from .repeating import Repeat
 from .reruns import Reruns, shows_otherwise
+
+
+def perform(
+    what: str,
+    plan: Plan,
+    layout: Layout,
+    flow: Flow,
+    waiting: Container[str],
+    reruns: Reruns,
+    again: bool = False,
+) -> Results:
+    """`what` names the notebook. The steps `waiting` for a student's answer may fail."""
+    opening = Source("opening", Place(reruns.lab.sources.files[0]), layout.opening)
+    steps, why = (opening, *sources_of(plan.cells)), f"Rehearsing {what}{' again' * again}"
+    try:
+        return reruns.alone(why, steps, _loose(plan, flow, waiting), layout.folder, layout.files)
+    except CourseError as fault:
+        [problem, *_] = fault.problems
+        message = f"Run from the lab pack alone, {what} stops here with {problem.message}"
+        raise CourseError(Problem(problem.place, f"{message}\n  {_remedy(reruns)}")) from None
 
 
 def rehearse(
     what: str,
     plan: Plan,
-    kit: Kit,
+    layout: Layout,
     flow: Flow,
     waiting: Container[str],
     reruns: Reruns,
     repeat: Repeat,
 ) -> Results:
-    """`what` names the notebook. The steps `waiting` for a student's answer may fail."""
-    name, first = reruns.lab.name, reruns.run.results
-    loose = {
-        cell.step
-        for cell in plan.cells
-        if cell.step in waiting or (plan.absent and not cell.whole and flow.builds_on(cell.step))
-    }
-    remedy = (
-        f"Put what it lacks into the `setup` step, or name that file or step under `gives:` for "
-        f"`{name}` in {SETTINGS}. A file must be within the course folder."
-    )
-
-    def perform(why: str) -> Results:
-        try:
-            return reruns.alone(why, sources_of(plan.cells), loose, kit.folder, kit.files)
-        except CourseError as fault:
-            [problem, *_] = fault.problems
-            message = f"Run from the lab pack alone, {what} stops here with {problem.message}"
-            raise CourseError(Problem(problem.place, f"{message}\n  {remedy}")) from None
+    first, loose = reruns.run.results, _loose(plan, flow, waiting)
 
     def misses(cell: Cell, got: Results) -> bool:
         step, again = first.named[cell.step], got.named[cell.step]
@@ -57,10 +60,10 @@ def rehearse(
             return False
         return not repeat.names.intersection(n for act in acts for n in (*act.uses, *act.binds))
 
-    got = perform(f"Rehearsing {what}")
+    got = perform(what, plan, layout, flow, waiting, reruns)
     if missed := [cell.step for cell in plan.cells if misses(cell, got)]:
         # What differs by chance is unlikely to differ twice in the same way.
-        twice = perform(f"Rehearsing {what} again")
+        twice = perform(what, plan, layout, flow, waiting, reruns, again=True)
         for step in missed:
             one, other = got.named[step], twice.named[step]
             if not shows_otherwise(one, other) and repr(one.values) == repr(other.values):
@@ -68,9 +71,24 @@ def rehearse(
                     f"Run from the lab pack alone, {what} gives other results here than the page."
                 )
                 raise CourseError(
-                    Problem(one.place, f"{message} {_left_out(step, plan, flow)}{remedy}")
+                    Problem(one.place, f"{message} {_left_out(step, plan, flow)}{_remedy(reruns)}")
                 )
     return got
+
+
+def _loose(plan: Plan, flow: Flow, waiting: Container[str]) -> set[str]:
+    unfinished = {cell.step for cell in plan.cells if plan.absent and not cell.whole}
+    steps = (cell.step for cell in plan.cells)
+    return {
+        step for step in steps if step in waiting or (step in unfinished and flow.builds_on(step))
+    }
+
+
+def _remedy(reruns: Reruns) -> str:
+    return (
+        f"Put what it lacks into the `setup` step, or name that file or step under `gives:` for "
+        f"`{reruns.lab.name}` in {SETTINGS}. A file must be within the course folder."
+    )
 
 
 def _other_values(step: Step, again: Step, flow: Flow, plan: Plan) -> list[str]:

@@ -23,6 +23,9 @@ from .view import View, view_of
 
 MOST_KEPT = 100_000_000  # Bytes, of one file that a lab writes.
 
+_CALENDAR = re.compile(
+    rb"\b(today|now|utcnow|localtime|gmtime|ctime|time\.time|time\.strftime)\b[(\"']"
+)
 # Libraries that are slow to import and safe to fork, for the workers' server to import once.
 _SHARED = ("statsmodels", "sklearn", "scipy", "seaborn")
 
@@ -95,6 +98,12 @@ class Lab:
             made = _made(view, outcome.written)
         names = sorted(outcome.depends - self.over.keys())
         inputs = {name: self._state(name, found) for name in names}
+        code = [step.text.encode() for step in self.sources.steps]
+        code += [
+            (self.root / file).read_bytes() for file in outcome.modules.values() if file in found
+        ]
+        if any(map(_CALENDAR.search, code)):  # Reading the clock leaves no trace.
+            inputs[dependence.DAY] = dependence.state_of(self.root, dependence.DAY)
         inputs[dependence.LIBRARIES] = digest(outcome.libraries)
         supplied = Run(b"", dict.fromkeys(outcome.depends, "")).share_of(self.over)
         seconds = time.monotonic() - started

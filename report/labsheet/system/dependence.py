@@ -19,6 +19,7 @@ EVERY_NAME = "?every name"  # The same, with the author's own files, but not the
 DATA = "?data"  # Every file but the author's code and prose.
 ENVIRONMENT = "?environment"
 LIBRARIES = "?libraries"
+DAY = "?day"
 COMMAND = "?command"  # For what cannot be looked at again, such as a download.
 VARIABLE = "?$"  # With the name of a variable of the environment.
 TREE = "?/"  # With the path of a folder outside the course.
@@ -44,6 +45,8 @@ def state_of(root: Path, name: str) -> str:
         )
     if name == ENVIRONMENT:
         return digest(repr(sorted(pair for pair in os.environ.items() if pair[0] not in _PASSING)))
+    if name == DAY:
+        return time.strftime("%F")
     if name == LIBRARIES:
         return digest(str(libraries()))
     return _THIS_COMMAND if name == COMMAND else path_state(root / name)

@@ -64,7 +64,7 @@ def test_a_pack_holds_the_files_that_given_code_opens_and_no_other(tmp_path):
     packing = packed(course).packing
     given = {"data/d.xml", "data/LICENSE", "data/d.licence.txt", "out/"}
     assert set(packing.starter.files) == given
-    assert "Only its solutions read data/labels.csv, data/labels-licence.txt" in packing.holds
+    assert "Only its solutions read data/labels.csv;" in packing.holds
     opened = {"data/labels.csv", "data/labels-licence.txt"}
     assert set(packed(course, OPEN).packing.starter.files) == given | opened
     course.configure("gives: [data/more, data/R*.md]")
@@ -199,6 +199,41 @@ def test_a_notebook_that_would_fail_a_student_stops_at_its_line(tmp_path, code, 
     files = {"../shared.txt": "5", "_instructor/marks.csv": "1"}
     said = refusal(course_of(tmp_path, script, sheet("load"), files), OPEN)
     assert said.startswith(f"{SCRIPT}:{line}: ") and expected in said
+
+
+def test_a_file_that_only_the_cut_part_of_a_module_opens_stays_out(tmp_path):
+    module = 'from pathlib import Path\nDATA = Path(__file__).parents[2] / "data"\n'
+    module += 'TRAIN = (DATA / "numbers.csv").read_text()\nTEST = (DATA / "test.csv").read_text()\n'
+    script = """\
+        # %% given
+        import os, helpers
+        print(helpers.TRAIN, open(os.path.dirname(__file__) + "/../../data/more.csv").read())
+        # %% answer
+        print(helpers.TEST)
+        """
+    files = {"analysis/labs/helpers.py": module, "data/test.csv": "1", "data/more.csv": "2"}
+    kit = packed(course_of(tmp_path, script, sheet("given", "!answer"), files)).packing.starter
+    given = {"data/numbers.csv", "data/more.csv", "analysis/labs/", "analysis/labs/helpers.py"}
+    assert set(kit.files) == given
+
+
+@pytest.mark.parametrize(
+    ("unshown", "given", "answer", "expected"),
+    [
+        ("", "%run analysis/labs/tools/inner.py", "secret_tool(1)", "whose `secret_tool` only"),
+        (
+            "open('log', 'w').write('a')",
+            "open('log').read(1)",
+            "open('log', 'a').write('b')",
+            "also writes",
+        ),
+        ("", "!grep -rc print analysis", "1", "reads analysis/labs/one.py, which is yours alone"),
+    ],
+)
+def test_a_file_that_may_hold_an_answer_is_not_given(tmp_path, unshown, given, answer, expected):
+    script = f"# %% start\n{unshown}\n# %% given\n{given}\n# %% answer\n{answer}\n"
+    said = refusal(course_of(tmp_path, script, sheet("given", "!answer"), HELPERS))
+    assert said.startswith(f"{SCRIPT}:4: ") and expected in said
 
 
 ADDS_A_COLUMN = """\

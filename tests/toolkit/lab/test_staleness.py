@@ -168,3 +168,11 @@ def test_a_lab_that_uses_the_network_is_kept_only_for_one_command(tmp_path):
         """
     inputs = Course.tiny(tmp_path, script).lab().run().inputs
     assert inputs["?command"].startswith(str(os.getpid()))
+
+
+def test_a_lab_that_asks_for_the_date_runs_again_the_next_day(tmp_path, monkeypatch):
+    course = Course.tiny(tmp_path / "course", "import datetime\nday = datetime.date.today()")
+    course.lab().run(cache := Cache(tmp_path / "cache"))
+    assert course.lab().cached(cache)
+    monkeypatch.setattr("time.strftime", lambda _: "2999-01-01")
+    assert not course.lab().cached(cache)

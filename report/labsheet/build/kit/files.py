@@ -1,14 +1,15 @@
-"""The files of a pack: those that its code opens, their licences, and what `gives:` names."""
+"""The files of a pack: those that its code opens, and what `gives:` names."""
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.util import decode_source
-from itertools import takewhile
 from pathlib import PurePosixPath
 
-from labsheet.course.layout import INSTRUCTOR, SETTINGS, SNAPSHOTS, TEMPLATES
+from labsheet.course.layout import INSTRUCTOR, SETTINGS, SNAPSHOTS, script_file
 from labsheet.course.script import syntax_tree
 from labsheet.course.settings import Course
 from labsheet.errors import CourseError, Place, Problem, stop_on, suggest
@@ -18,18 +19,13 @@ from labsheet.system.cache import Files
 from labsheet.system.inventory import inventory
 from labsheet.worksheet.flow import Flow
 
-from .cells import Cell, Plan, restoring
+from .cells import Cell, Plan
 from .modules import Module, Needs
-
-# LICENSE, ISLP-LICENSE.txt or, beside wages.csv, wages.licence.txt; but not drivers_license.txt.
-_LICENCE = (
-    r"((?i:licen[cs]e|copying)|\w+[-_]LICEN[CS]E|{stem}[-_.]+(?i:licen[cs]e))(\.(txt|md|rst))?"
-)
 
 
 @dataclass(frozen=True)
 class Supplies:
-    """Decides for one run of a lab. Files are named as in the course until `laid_out`."""
+    """Decides for one run of a lab. Files are named as in the course."""
 
     course: Course
     lab: Lab
@@ -62,71 +58,65 @@ class Supplies:
     ) -> Files:
         """What the code of these notebooks opens. If `guarded`, modules are cut to their needs."""
         acts = {number for plan in plans for cell in plan.cells for number in cell.acts}
+        writers: defaultdict[str, list[int]] = defaultdict(list)
+        for number, (_, act) in enumerate(self.flow.acts):
+            for name in act.writes:
+                writers[name].append(number)
         files: Files = {}
-        writer: dict[str, int] = {}
-        problems = []
-        for number, (step, act) in enumerate(self.flow.acts):
-            place = step.place.below(act.first - 1)
-            for name in act.reads if number in acts else ():
-                if name in self.run.modules.values() or name in named or name in files:
+        problems: list[Problem] = []
+        for number in sorted(acts):
+            step, act = self.flow.acts[number]
+            doubts = [
+                f"This reads {name} by a path on your own machine. Put it in the course folder, "
+                "and name it from there."
+                for name in act.far
+            ]
+            for name in set(act.reads) - {*self.run.modules.values(), *named}:
+                given = [n for n in writers[name] if n < number and not _is_solved(self.flow, n)]
+                if acts.intersection(given):
                     continue
-                if name in writer:
-                    if not (
-                        writer[name] in acts
-                        or writer[name] in self.flow.solved
-                        or _is_solved(self.flow, writer[name])
-                    ):
-                        files |= {name: self.run.made[name]} if name in self.run.made else {}
-                elif public and self._is_private(name):
-                    message = (
-                        f"This reads {name}, which is yours alone, and students would need it."
-                    )
-                    problems.append(Problem(place, f"{message} {self.remedy(name)}"))
+                if doubt := self._doubt(
+                    name, number, given, writers[name], plans[-1] if guarded else None
+                ):
+                    doubts.append(f"This reads {name}, {doubt}. {self.remedy(name)}")
+                if given and name in self.run.made:
+                    files[name] = self.run.made[name]
                 elif name in self.run.supplied or (self.lab.root / name).is_file():
                     files[name] = self._original(name)
-            if number in acts:
-                folders = (PurePosixPath(name).parent for name in act.writes)
-                files |= {
-                    f"{folder}/": b""
-                    for folder in folders
-                    if (self.lab.root / folder).is_dir() and folder.name
-                }
-                problems += [
-                    Problem(
-                        place,
-                        f"This reads {name} by a path on your own machine. Put it in the course "
-                        "folder, and name it from there.",
-                    )
-                    for name in act.far
-                ]
-            writer |= dict.fromkeys(act.writes, number)
-        stop_on(problems if public else ())
-        files |= self._licences([*files, *named])
-        return files | self._modules(plans, guarded, named) | named
-
-    def laid_out(self, plans: Iterable[Plan], files: Files) -> tuple[str, Files]:
-        """The notebook's folder within the pack, and the files by their names there."""
-        sources = self.lab.sources
-        home = PurePosixPath(sources.files[0]).parent
-        placed = {  # A module beside the script must be beside the notebook.
-            str(sources.folder / PurePosixPath(name).relative_to(home))
-            if name.endswith(".py") and PurePosixPath(name).is_relative_to(home)
-            else name: data
-            for name, data in files.items()
-        }
-        for cell in (cell for plan in plans for cell in plan.cells):
-            placed |= {
-                str(PurePosixPath(sources.folder, n)): data
-                for n, data in restoring(cell)[1].items()
+            folders = (name.rpartition("/")[0] for name in act.writes)
+            files |= {
+                f"{folder}/": b""
+                for folder in folders
+                if folder and (self.lab.root / folder).is_dir()
             }
-        folders = [
-            PurePosixPath(sources.folder).parts,
-            *(PurePosixPath(n).parent.parts for n in placed),
-        ]
-        shared = takewhile(lambda parts: len(set(parts)) == 1, zip(*folders, strict=False))
-        top = "".join(f"{parts[0]}/" for parts in shared)
-        folder = f"{sources.folder}/".lstrip("/").removeprefix(top)
-        return folder, {name.removeprefix(top): data for name, data in placed.items()}
+            problems += [
+                Problem(step.place.below(act.first - 1), doubt) for doubt in sorted(doubts)
+            ]
+        stop_on(problems if public else ())
+        return dict(sorted(files.items())) | self._modules(plans, guarded, named) | named
+
+    def read_by_modules(self, plans: Sequence[Plan]) -> set[str]:
+        """The files that only importing a module opened. What is left of it may not need them."""
+        acts = [self.flow.acts[n][1] for plan in plans for cell in plan.cells for n in cell.acts]
+        own = set(self.run.modules.values())
+        plainly = {name for act in acts if own.isdisjoint(act.reads) for name in act.reads}
+        return {name for act in acts for name in act.reads} - plainly - own
+
+    def _doubt(
+        self, name: str, number: int, given: list[int], writers: list[int], guarded: Plan | None
+    ) -> str:
+        if given:
+            later = guarded and guarded.absent.intersection(writers)
+            return "to which a hidden solution also writes" if later else ""
+        if self._is_private(name):
+            return "which is yours alone, and students would need it"
+        if guarded and name.endswith((".py", ".ipynb")):  # It is run, and so cannot be cut.
+            acts = self.flow.acts
+            needed = {n for cell in guarded.cells for at in cell.acts for n in acts[at][1].uses}
+            solving = {n for at in guarded.absent for n in acts[at][1].uses} - needed
+            if found := sorted(solving.intersection(acts[number][1].binds)):
+                return f"whose `{found[0]}` only a hidden solution uses"
+        return ""
 
     def remedy(self, entry: str) -> str:
         return f"If they may have it, add `gives: [{entry}]` to `{self.lab.name}` in {SETTINGS}."
@@ -196,25 +186,11 @@ class Supplies:
         found = (s.place.below(a.first - 1) for s, a in acts if name.partition(".")[0] in a.binds)
         return next(found, Place(self.lab.sources.files[0]))
 
-    def _licences(self, names: Iterable[str]) -> Files:
-        found, stems = {}, dict[PurePosixPath, set[str]]()
-        for path in (PurePosixPath(name) for name in names if name[-1] != "/"):
-            for folder in path.parents[:-1] or path.parents:
-                stems.setdefault(folder, set()).add(re.escape(path.stem))
-        for folder, own in stems.items():
-            pattern = re.compile(_LICENCE.format(stem=f"({'|'.join(own)})"))
-            for file in sorted((self.lab.root / folder).glob("*")):
-                if pattern.fullmatch(file.name) and file.is_file():
-                    found[str(folder / file.name)] = file.read_bytes()
-        return found
-
     def _is_private(self, name: str) -> bool:
-        own = name in (self.lab.sources.files[0], self.lab.sources.template.file, SETTINGS)
-        return (
-            own
-            or name.partition("/")[0] in (INSTRUCTOR, SNAPSHOTS)
-            or (name.startswith(f"{TEMPLATES}/") and name.endswith(".jinja"))
-        )
+        labs = self.course.settings.labs.items()
+        sources = {SETTINGS, *(settings.file or script_file(lab) for lab, settings in labs)}
+        top = name.partition("/")[0]
+        return name in sources or top in (INSTRUCTOR, SNAPSHOTS) or name.endswith(".jinja")
 
     def _original(self, name: str) -> bytes:
         return (
@@ -225,14 +201,15 @@ class Supplies:
 
 
 def _as_python(cell: Cell) -> str:
-    try:
-        return ast.unparse(syntax_tree(replace(cell.rehearsed, text=cell.code)))
-    except CourseError:  # Until its gap is filled, it is not Python.
-        return ast.unparse(syntax_tree(cell.rehearsed))
+    """Until its gap is filled, a cell may not be Python; one that is meant to fail may never be."""
+    for text in (cell.code, cell.rehearsed.text):
+        with suppress(CourseError):
+            return ast.unparse(syntax_tree(replace(cell.rehearsed, text=text)))
+    return ""
 
 
 def _is_solved(flow: Flow, number: int) -> bool:
-    return number in flow.reached and flow.reached[number].certain
+    return number in flow.solved or (number in flow.reached and flow.reached[number].certain)
 
 
 def _matches(name: str, pattern: str) -> bool:
