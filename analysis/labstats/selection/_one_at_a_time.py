@@ -3,110 +3,110 @@
 import numpy as np
 
 from .._arrays import Flags, Floats, Indices
-from ..glm import Likelihood, NewtonFits, probability
-from ._minorant import find_minorant
+from ..glm import Likelihood, NewtonFits
+from ._changes import Changes, Rows
 from ._path import TIE, SearchPath, Terms
-from ._removals import Removals
+
+# New weights cost as much as many steps, so wait until the fit's differ by this mean square.
+_STALE = 0.03
+_CONVERGED = 1e-10
 
 
+# A row that is all but certain can make a strain overflow, where it gives no floor anyway.
+@np.errstate(over="ignore", invalid="ignore")
 def greedy_path(
     matrix: Floats, y: Indices, terms: Terms, penalty: float, forward: bool
 ) -> SearchPath:
     """The path of sizes 0 to p, given scaled columns."""
+    # With each row's sign turned by its class, a larger margin is always a better fit.
+    x = np.multiply(matrix.T, 2.0 * y - 1, order="C")
     kept = np.full(terms.count, not forward)
-    current = _fit(matrix, y, np.zeros((1, matrix.shape[1])), terms.columns(kept[None]))
-    models, fits = [kept], [current]
-    floors = np.zeros(terms.count)
+    models, fits = [kept], [_newton(matrix, y, np.zeros(len(x)), terms.columns(kept))]
+    changes: Changes | None = None
+    known = np.zeros(terms.count)
     for _ in range(terms.count):
-        options = np.flatnonzero(kept != forward)
-        candidates = kept ^ np.eye(terms.count, dtype=bool)[options]
+        current, used = fits[-1], terms.columns(kept)
+        coefficients, deviance = current.coefficients[0], current.deviance[0]
+        rows, options = Rows(coefficients @ x), np.flatnonzero(kept != forward)
+        if not changes or _is_stale(changes.weight, rows.weight):
+            changes = Changes(x, rows.weight, used, forward)
+        expected, floors, moves = changes.outlook(terms.widths[options], coefficients, rows)
         if forward:
-            expected, floors[options], starts = _additions(matrix, y, terms, kept, current)
-        else:
-            expected, fresh, starts = _deletions(matrix, y, terms, kept, current)
-            # A floor found for dropping a term from a larger model still holds.
-            floors[options] = np.maximum(floors[options], fresh)
-        charge = penalty * (candidates @ terms.widths)
-        waiting, record, count = np.argsort(expected + charge, kind="stable"), np.inf, 1
-        while len(waiting):
-            tried, waiting, count = waiting[:count], waiting[count:], min(4 * count, 16)
-            new = _fit(matrix, y, starts[tried], terms.columns(candidates[tried]))
-            floors[options[tried]] = new.deviance
-            for i, criterion in enumerate(new.deviance + charge[tried]):
-                if criterion < record - TIE:
-                    record, kept = criterion, candidates[tried[i]]
-                    current = NewtonFits(new.coefficients[[i]], new.deviance[[i]], new.regular[[i]])
-            waiting = waiting[floors[options[waiting]] + charge[waiting] < record - TIE]
+            # Once the classes are completely separated every addition ties, and the first is taken.
+            expected *= deviance > 0
+            floors = np.maximum(deviance + floors, 0)
+        else:  # A floor found for dropping a term from a larger model still holds.
+            floors = np.fmax(deviance + floors * current.regular, known[options])
+        charge = penalty * terms.widths[options] * (1 if forward else -1)
+
+        record, quick = np.inf, False
+        for i in np.argsort(expected + charge, kind="stable"):
+            if floors[i] + charge[i] >= record - TIE:
+                continue
+            candidate = models[-1] ^ (np.arange(terms.count) == options[i])
+            columns, bar = terms.columns(candidate), record - TIE - charge[i]
+            start, fit = (coefficients + moves[i]) * columns, None
+            if current.regular[0] and moves[i].any():
+                covariance = changes.covariance(columns ^ used, columns)
+                fit = _chord(x, start, columns, covariance, changes.weight, bar)
+            if forward and not floors[i]:
+                start = coefficients  # The step was too long to trust.
+            new = fit or _newton(matrix, y, start, columns)
+            floors[i] = new.deviance[0]
+            if new.deviance[0] < bar:
+                record, kept, best, quick = floors[i] + charge[i], candidate, new, bool(fit)
+        known[options] = floors
         models.append(kept)
-        fits.append(current)
-    if not forward:
-        models.reverse()
-        fits.reverse()
+        fits.append(best)
+        if quick:
+            changes.make(terms.columns(kept) ^ used)
+        else:
+            changes = None
+    order = slice(None, None, 1 if forward else -1)
     joined = NewtonFits(
-        np.concatenate([fit.coefficients for fit in fits]),
-        np.concatenate([fit.deviance for fit in fits]),
-        np.concatenate([fit.regular for fit in fits]),
+        np.concatenate([fit.coefficients for fit in fits[order]]),
+        np.concatenate([fit.deviance for fit in fits[order]]),
+        np.concatenate([fit.regular for fit in fits[order]]),
     )
-    return SearchPath(np.array(models), joined)
+    return SearchPath(np.array(models[order]), joined)
 
 
-def _fit(matrix: Floats, y: Indices, starts: Floats, used: Flags) -> NewtonFits:
-    """Fit a few models, touching only the columns that they use."""
-    needed = used.any(axis=0)
-    fits = Likelihood(matrix[:, needed], y).fit((starts * used)[:, needed], used[:, needed])
-    coefficients = np.zeros(used.shape)
-    coefficients[:, needed] = fits.coefficients
-    return NewtonFits(coefficients, fits.deviance, fits.regular)
+def _is_stale(old: Floats, new: Floats) -> bool:
+    return bool(((old - new) ** 2 / new).sum() > _STALE * new.sum())
 
 
-def _additions(
-    matrix: Floats, y: Indices, terms: Terms, kept: Flags, current: NewtonFits
-) -> tuple[Floats, Floats, Floats]:
-    """For each term not in the model: the deviance expected with it, a floor, and a start.
+def _chord(
+    x: Floats, start: Floats, used: Flags, covariance: Floats, fixed: Floats, bar: float
+) -> NewtonFits | None:
+    """Newton's steps without new information, each far cheaper. None if they do not settle.
 
-    All come from the first Newton step, for which the candidates share the current fit's weights.
+    A model that is proved to be no better than `bar` is left there, with its floor as deviance.
     """
-    options, used = np.flatnonzero(~kept), terms.columns(kept)
-    coefficients, deviance = current.coefficients[0], current.deviance[0]
-    expected, floors = np.full(len(options), deviance), np.zeros(len(options))
-    starts = np.tile(coefficients, (len(options), 1))
-    if deviance == 0:
-        return expected, floors, starts
-    fitted = probability(matrix @ coefficients)
-    weight, inside = fitted * (1 - fitted), matrix[:, used]
-    cross = (inside.T * weight) @ matrix
-    explained = np.linalg.lstsq(cross[:, used], cross)[0]
-    novel = matrix.T - explained.T @ inside.T
-    score = novel @ (y - fitted)
-    for i, term in enumerate(options):
-        span = terms.spans[term]
-        information = (novel[span] * weight) @ novel[span].T
-        if np.linalg.eigvalsh(information)[0] < 1e-8 * len(y):
-            continue  # too nearly aliased for a bound, so it will be fitted
-        move = np.linalg.solve(information, score[span])
-        gain, reach = move @ score[span], np.abs(move @ novel[span]).max()
-        expected[i] -= gain
-        if reach <= 1:
-            floors[i] = deviance - (1 + reach) * gain  # as in Likelihood.step
-            starts[i, span] = move
-            starts[i, used] -= explained[:, span] @ move
-    return expected, floors, starts
+    if covariance.diagonal().max() * len(fixed) > 1e8:
+        return None
+    x, coefficients = x[used], start.copy()
+    margin, before = start[used] @ x, np.inf
+    while True:
+        rows = Rows(margin)
+        score = x @ rows.residual
+        move = covariance @ score
+        if not 0 <= (gain := move @ score) < before / 3:
+            return None
+        shift = move @ x
+        margin += shift
+        coefficients[used] += move
+        if gain < _CONVERGED or rows.deviance - gain >= bar:
+            reach, doubt = rows.strain(shift * fixed / rows.weight)
+            converged = reach < 0.5 and doubt < _CONVERGED
+            if converged or (reach <= 1 and rows.deviance - doubt >= bar):
+                deviance = rows.deviance - (gain if converged else doubt)
+                return NewtonFits(coefficients[None], np.array([deviance]), np.array([True]))
+        before = gain
 
 
-def _deletions(
-    matrix: Floats, y: Indices, terms: Terms, kept: Flags, current: NewtonFits
-) -> tuple[Floats, Floats, Floats]:
-    """For each term in the model: the deviance expected without it, a floor, and a start."""
-    used, inside = terms.columns(kept), Terms(terms.widths[kept])
-    likelihood, fitted = Likelihood(matrix[:, used], y), current.coefficients[:, used]
-    floors = np.full(inside.count, current.deviance[0])
-    if minorant := find_minorant(likelihood, fitted[0]):
-        information = minorant.information[None]
-        rises = Removals(minorant.centre[None], minorant.curvature[None], inside.spans).wald[0]
-        floors = np.maximum(floors, np.minimum(minorant.least + rises, minorant.limit))
-    else:
-        information = likelihood.step(fitted, np.ones(fitted.shape, dtype=bool)).information
-    removals = Removals(fitted, information, inside.spans)
-    starts = np.zeros((inside.count, len(used)))
-    starts[:, used] = removals.without(np.zeros(inside.count, np.intp), np.arange(inside.count))
-    return current.deviance[0] + removals.wald[0], floors, starts
+def _newton(matrix: Floats, y: Indices, start: Floats, used: Flags) -> NewtonFits:
+    """A fit that also copes with separation and aliased columns."""
+    fit = Likelihood(matrix[:, used], y).fit(start[None, used], used[None, used])
+    coefficients = np.zeros((1, len(used)))
+    coefficients[:, used] = fit.coefficients
+    return NewtonFits(coefficients, fit.deviance, fit.regular)

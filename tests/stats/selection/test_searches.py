@@ -5,7 +5,7 @@ from itertools import combinations, pairwise
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.special import expit
@@ -14,7 +14,9 @@ import labstats
 from labstats.formulas import scale
 from labstats.glm import Likelihood
 from labstats.selection import _branch_and_bound
+from labstats.selection._changes import Changes, Rows
 from labstats.selection._minorant import find_minorant
+from labstats.selection._path import Terms
 from labstats.selection._removals import project
 
 pytestmark = pytest.mark.filterwarnings("ignore::labstats.DataWarning", "error::RuntimeWarning")
@@ -152,6 +154,27 @@ def test_floors_and_ceilings_enclose_the_least_deviance(data, seed):
         if minorant := find_minorant(likelihood, start[0]):
             minimisers = project(minorant.centre[None], minorant.curvature[None], used)
             assert (minorant.floor(minimisers) <= least + 1e-7).all()
+
+
+@settings(seeded, max_examples=30)
+@given(problems, st.booleans(), st.sampled_from([0, 0.3]))
+def test_floors_of_single_changes_hold_with_stale_weights(data, forward, staleness):
+    judge, y = Judge(data), data["y"].to_numpy()
+    terms = Terms(np.array([block.shape[1] for block in judge.blocks.values()]))
+    matrix = scale(np.column_stack([np.ones(len(y)), *judge.blocks.values()])).matrix
+    first = np.arange(terms.count) == 0
+    kept, x = first if forward else ~first, matrix.T * (2 * y - 1)
+    used = terms.columns(kept)
+    fit = Likelihood(matrix, y).fit(np.zeros((1, len(x))), used[None])
+    assume(fit.regular[0] and terms.count > 1)
+    rows = Rows(fit.coefficients[0] @ x)
+    stale = rows.weight * np.exp(staleness * np.sin(np.arange(len(y))))
+    changes = Changes(x, stale, terms.columns(kept ^ first), forward)
+    changes.make(used ^ terms.columns(kept ^ first))
+    outlook = changes.outlook(terms.widths[1:], fit.coefficients[0], rows)
+    for term, floor in enumerate(outlook.floor, 1):
+        columns = terms.columns(kept ^ (np.arange(terms.count) == term))
+        assert rows.deviance + floor <= least_deviance(matrix[:, columns], y) + 1e-7
 
 
 def test_too_many_predictors_are_refused_and_stepwise_takes_them():
