@@ -47,7 +47,10 @@ class _Text:
         first = self.rows[0].line
         rest = b"".join(self.content.split(b"\n", first - 1)[first - 1 :])
         lines, (mark, as_text) = self._row_lines(rest, first), self._plan()
-        body = self._parse(rest, mark, as_text)
+        try:
+            body = self._parse(rest, mark, as_text)
+        except pd.errors.ParserError:
+            raise self.source.error("a quotation mark is never closed.", lines[-1]) from None
         again = {j for j, c in body.items() if c.dtype.kind not in "if" or _too_long(c)}
         if body[0].hasnans and b"NA" in rest and body.isna().all(axis=1).any():
             again.add(0)  # to tell a row of NA, which is data, from an empty line
@@ -113,8 +116,6 @@ class _Text:
                 doubts.append((f"{about} The last columns of such lines are missing.", line))
             elif counts[1:] and set(counts) == {width} != {1}:
                 doubts.append(("a stray quotation mark seems to join these rows.", line))
-        if lines and bones.count(b'"') % 2 and whole.endswith("\n"):
-            raise source.error("a quotation mark is never closed.", lines[-1])
         if doubts:
             source.warn(*doubts[0])
         return lines

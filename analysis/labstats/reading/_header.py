@@ -95,6 +95,9 @@ def _above_numbers(
     for place, row in enumerate(rows):
         cells = [row.cell(j) for j in numeric]
         words = sum(not is_blank(cell) and number(cell) is None for cell in cells)
+        under_names = any(rows[above].filled >= usual - 1 > 1 for above in ranks)
+        if under_names and 0 < words < sum(bool(number(cell)) for cell in cells):
+            break  # data, with a stray word
         if words or (not ranks.keys() - {0} and _is_sequence(cells)):
             ranks[place] = (
                 min(row.filled, widest),

@@ -18,7 +18,12 @@ def read(content: bytes, source: Source) -> pd.DataFrame:
     try:
         reader = getattr(pyreadstat, f"read_{suffix}")
         table, about = reader(io.BytesIO(content), dates_as_pandas_datetime=True, **options)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError) as error:
+    except (
+        pyreadstat.ReadstatError,
+        pyreadstat.PyreadstatError,
+        ValueError,
+        OverflowError,
+    ) as error:
         raise source.error(
             f"this is not {'a Stata' if suffix == 'dta' else 'an SPSS'} file, or it is damaged "
             f"({error}). If its text is the trouble, pass encoding='cp1252' or another."

@@ -8,6 +8,7 @@ import pandas as pd
 from arro3.core import DataType, dictionary_dictionary
 from arro3.io import read_parquet
 
+from ..errors import DataError
 from ._assemble import with_row_names
 from ._source import Source
 from ._stored import finish
@@ -20,14 +21,14 @@ def read(content: bytes, source: Source) -> pd.DataFrame:
         stored = read_parquet(io.BytesIO(content)).read_all()
         # A batch that spans row groups forgets the order of a category's levels. One row cannot.
         first = next(iter(read_parquet(io.BytesIO(content), batch_size=1)), None)
-    except KeyboardInterrupt:
+        source.check_rows(stored.num_rows)
+        table = pd.DataFrame({n: _column(stored[n].to_pylist()) for n in stored.column_names})
+    except (DataError, KeyboardInterrupt):
         raise
     except BaseException as error:  # The library reports some damage as a panic of Rust's.
-        raise source.error(f"this Parquet file is damaged ({error}). Save it again.") from None
-    source.check_rows(stored.num_rows)
+        raise source.error(f"this Parquet file cannot be read ({error}). Save it as CSV.") from None
     about = json.loads(stored.schema.metadata_str.get("pandas", "{}"))
     ordered = {c["name"] for c in about.get("columns", []) if (c["metadata"] or {}).get("ordered")}
-    table = pd.DataFrame({name: _column(stored[name].to_pylist()) for name in stored.column_names})
     for name in table.columns:
         if first is not None and DataType.is_dictionary(stored[name].type):
             known = dictionary_dictionary(first[name]).to_pylist()

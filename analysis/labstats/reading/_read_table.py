@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import DataError, suggestion, whole_number
-from ._formats import format_of
+from ..file_formats import format_of
 from ._source import MISSING, Source
 
 

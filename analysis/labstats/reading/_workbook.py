@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from importlib import import_module
 from typing import Any
 
@@ -18,15 +19,15 @@ from ._source import MAX_BYTES, Source
 
 def read(content: bytes, source: Source) -> pd.DataFrame:
     try:
-        parts = zipfile.ZipFile(io.BytesIO(content)).infolist() if content[:2] == b"PK" else []
-        source.check_size(sum(part.file_size for part in parts), 2 * MAX_BYTES)
+        is_xlsx = False
+        if content.startswith(b"PK"):
+            content, is_xlsx = _repacked(zipfile.ZipFile(io.BytesIO(content)), source)
         sheet = _sheet(calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)), source)
-    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise source.error(
             f"this is not a workbook, or it is damaged or has a password ({error}). Save the table "
             "as CSV or as a plain .xlsx."
         ) from None
-    is_xlsx = any(part.filename == "xl/workbook.xml" for part in parts)
     if is_xlsx and source.as_text:
         rows = import_module("._xlsx", __package__).as_shown(content, sheet.name)
     else:
@@ -40,6 +41,18 @@ def read(content: bytes, source: Source) -> pd.DataFrame:
         import_module("._xlsx", __package__).refuse_uncalculated(content, sheet.name, rows, source)
     body = pd.DataFrame({j: _column(cells) for j, cells in body.items()})
     return assemble(header, body, source, lambda row: start + 1 + int(row))
+
+
+def _repacked(archive: zipfile.ZipFile, source: Source) -> tuple[bytes, bool]:
+    """A tidy archive, since calamine refuses those of some exporters; and whether it is .xlsx."""
+    source.check_size(sum(part.file_size for part in archive.infolist()), 2 * MAX_BYTES)
+    names = archive.namelist()
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as tidy:
+        if "content.xml" in names and "mimetype" not in names:
+            tidy.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        for name in dict.fromkeys(names):
+            tidy.writestr(name, archive.read(name))
+    return packed.getvalue(), "xl/workbook.xml" in names
 
 
 def _sheet(book: calamine.CalamineWorkbook, source: Source) -> calamine.CalamineSheet:

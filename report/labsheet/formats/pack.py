@@ -8,6 +8,7 @@ from labsheet.course.script import modules_imported
 from labsheet.system import programs
 from labsheet.system.cache import Files
 from labsheet.system.fingerprints import bytes_state, files_under, libraries, providers
+from labstats.file_formats import FORMATS, TEXT, Format, format_of
 
 from .notebook import notebook
 from .sheet import Made, Sheet
@@ -46,9 +47,8 @@ def _pack(sheet: Sheet, starter: bytes, pictures: Files) -> bytes:
     lab, folder = sheet.worksheet.name, sheet.kit.folder
     beside = library_files() | pictures | {f"{lab}.ipynb": starter}
     files = {folder + name: data for name, data in beside.items()} | sheet.kit.files
-    code = [step.source for step in sheet.results.steps]
-    code += [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
-    files["requirements.txt"] = "".join(f"{line}\n" for line in _requirements(code)).encode()
+    needed = requirements([step.source for step in sheet.results.steps], sheet.kit.files)
+    files["requirements.txt"] = "".join(f"{line}\n" for line in needed).encode()
     needs, keep = sheet.language.say("pack-needs", version="3.11"), sheet.language.say("pack-keep")
     readme = _README.format(
         title=sheet.course.title_of(lab), lab=folder + lab, needs=needs, keep=keep
@@ -63,8 +63,19 @@ def _pack(sheet: Sheet, starter: bytes, pictures: Files) -> bytes:
     return archive.getvalue()
 
 
-def _requirements(code: Iterable[str]) -> list[str]:
-    found = providers(modules_imported(code), libraries())
+def requirements(steps: list[str], given: Files) -> list[str]:
+    """What the lab's code and labstats import, but only the readers that its own files need."""
+
+    def imported(files: Files) -> set[str]:
+        code = (data for name, data in files.items() if name.endswith(".py"))
+        return modules_imported(data.decode(errors="replace") for data in code)
+
+    def readers(kinds: Iterable[Format]) -> set[str]:
+        return {library.split(".")[0] for kind in kinds for library in kind.libraries}
+
+    modules = imported(library_files()) - readers(FORMATS) | readers([TEXT])
+    modules |= readers(format_of(name, data) for name, data in given.items())
+    found = providers(modules | imported(given) | modules_imported(steps), libraries())
     releases = {name.replace("_", "-"): ".".join(v.split(".")[:2]) for name, v in found.items()}
     return [
         "jupyterlab",

@@ -1,6 +1,8 @@
 """The formats besides text, .xlsx and R's: one table in each gives the same values."""
 
+import io
 import sys
+import zipfile
 from datetime import datetime
 from pathlib import Path
 
@@ -9,7 +11,6 @@ import pyreadstat
 import pytest
 
 from labstats import DataError, DataWarning, read_table
-from labstats.reading import format_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -86,6 +87,17 @@ def test_content_outranks_a_wrong_suffix(files, read):
             read(files[name].read_bytes(), "table.dat")
 
 
+def test_archives_as_careless_exporters_write_them(files, read):
+    with (
+        zipfile.ZipFile(files["people.ods"]) as whole,
+        zipfile.ZipFile(packed := io.BytesIO(), "w") as careless,
+    ):
+        for name in sorted(set(whole.namelist()) - {"mimetype"}):
+            careless.writestr(name, whole.read(name))
+            careless.getinfo(name).date_time = (2001, 2, 3, 4, 5, 6)  # Unlike the entry's own.
+    assert read(packed.getvalue(), "people.ods").shape == (3, 6)
+
+
 def test_errors_in_a_workbook_are_missing_aloud(read_book):
     with pytest.warns(DataWarning, match="line 3: .*'#DIV/0!'"):
         table = read_book([["x", "y"], [1.5, 1], ["#DIV/0!", 2], ["#N/A", 5]])
@@ -97,8 +109,3 @@ def test_a_library_that_is_not_installed_is_named(files, monkeypatch):
     monkeypatch.delitem(sys.modules, "labstats.reading._labelled", raising=False)
     with pytest.raises(DataError, match="pip install pyreadstat"):
         read_table(files["people.sav"])
-
-
-def test_a_suffix_tells_the_libraries():
-    assert format_of("data/Survey.SAV").libraries == ("pyreadstat",)
-    assert format_of("data/weekly.csv").libraries == ("chardet",)

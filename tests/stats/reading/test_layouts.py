@@ -136,6 +136,12 @@ def test_one_stray_word_does_not_make_a_row_of_numbers_names(read):
         read("<5,3,8\n4,3,2\n6,1,8\n7,7,7\n")
 
 
+def test_a_first_row_with_a_stray_word_does_not_outrank_the_names(read):
+    assert list(read(",a,b,c\nr1,1,2,-\nr2,3,4,5\n")) == ["a", "b", "c"]
+    with pytest.raises(DataError, match="line 2: the column 'c' has '<5'"):
+        read(",a,b,c\nr1,1,2,<5\nr2,3,4,5.5\nr3,6,1,2.5\nr4,2,2,7.5\n")
+
+
 def test_a_single_name_that_recurs_is_doubted(read):
     with pytest.warns(DataWarning, match="may not be the column names"):
         read("Ann,F,London\nBo,M,Paris\nCy,F,Rome\n")

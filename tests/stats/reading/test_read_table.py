@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from labstats import DataError, DataWarning, read_table
-from labstats.reading import FORMATS
+from labstats.file_formats import FORMATS
 
 ROOT = Path(__file__).parents[3]
 R_FILES = ROOT / "tests" / "reference" / "r_files"

@@ -1,4 +1,7 @@
-"""The kinds of file that hold a table: how each is known, and what reading it needs."""
+"""The kinds of file that hold a table: how each is known, and what reading it needs.
+
+It lies outside `reading`, so that a lab pack can be listed without importing pandas.
+"""
 
 from pathlib import PurePath
 from typing import NamedTuple
@@ -6,7 +9,7 @@ from typing import NamedTuple
 
 class Format(NamedTuple):
     module: str
-    """Has `read(content, source)`. It alone imports `libraries`, and is imported only for use."""
+    """In `reading`, with a `read(content, source)`. It is imported only for such a file."""
     libraries: tuple[str, ...]
     suffixes: tuple[str, ...] = ()
     signatures: tuple[bytes, ...] = ()
@@ -24,12 +27,10 @@ FORMATS = (
 )
 
 
-def format_of(name: str, content: bytes | None = None) -> Format:
-    """By its suffix, unless its content says otherwise: many an ".xls" export is plain text."""
+def format_of(name: str, content: bytes) -> Format:
+    """By its first bytes where they tell, and else by its suffix: an ".xls" export may be text."""
+    suffix = PurePath(name).suffix.lower()
     for kind in FORMATS:
-        if content is not None and kind.signatures:
-            if content.startswith(kind.signatures):
-                return kind
-        elif PurePath(name).suffix.lower() in kind.suffixes:
+        if content.startswith(kind.signatures) if kind.signatures else suffix in kind.suffixes:
             return kind
     return TEXT
