@@ -60,6 +60,10 @@ def key_of(course, sheet="Answers"):
 
 
 def test_each_student_gets_a_true_version_that_matches_the_key(course):
+    # Versions run side by side, and each must read back the file that it saved itself.
+    saving = "import numpy, time\nnumpy.save('data/own.npy', seed)\ntime.sleep(0.5)\n"
+    course.edit("analysis/labs/one.py", "# %% total\n", f"# %% total\n{saving}")
+    course.edit("analysis/labs/one.py", "+ seed", "+ int(numpy.load('data/own.npy'))")
     course.run("class-set", "one", "--roster", "roster.csv", "--with-solutions")
     key = key_of(course)
     assert {id_: row["Name"] for id_, row in key.items()} == {
