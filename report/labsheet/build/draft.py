@@ -14,10 +14,12 @@ from labsheet.lab.results import Results
 from labsheet.lab.runner import Lab, Run
 from labsheet.lab.values import Record
 from labsheet.progress import Progress
+from labsheet.quarto import options
 from labsheet.quarto.renderer import Rendered
 from labsheet.system.cache import Cache, write_whole
 from labsheet.system.fingerprints import path_state
 from labsheet.worksheet.edition import released
+from labsheet.worksheet.front_matter import page_language
 from labsheet.worksheet.model import Worksheet
 from labsheet.worksheet.template import Template
 from labsheet.worksheet.typed.watch import remembered, stale_numbers, watch_file
@@ -84,7 +86,9 @@ def lab_of(course: Course, name: str) -> Lab:
     if name not in course.settings.labs:
         return Lab(course.root, read_page(course, name), 0)
     limit = course.settings.labs[name].time_limit or course.settings.time_limit
-    return Lab(course.root, read_lab(course, name), limit)
+    sources = read_lab(course, name)
+    language = page_language(sources.template, course.language)
+    return Lab(course.root, sources, limit, language=language)
 
 
 def run_without_lab(course: Course, page: str) -> Run:
@@ -122,6 +126,7 @@ def write_draft(
     filled = template.fill(run.results)
     stop_on(() if release.all_open else template.open_answers(titled=True))
     _check_early(course, filled.worksheet)
+    stop_on(options.in_front_matter(course, filled.worksheet.front))
     if not care.varied:
         watched = remembered(course.root, lab.name)
         stop_on(stale_numbers(filled.worksheet, run.results, watched))

@@ -7,10 +7,11 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-from labsheet.course.layout import INSTRUCTOR, SETTINGS, SITE
+from labsheet.course.layout import INSTRUCTOR, SETTINGS, SITE, TEMPLATES
 from labsheet.course.release import Release, schedule, unzoned
 from labsheet.course.settings import Course, load_course
-from labsheet.errors import CourseError
+from labsheet.course.unlisted import unlisted_templates
+from labsheet.errors import CourseError, stop_on
 from labsheet.formats.styles import own_files
 from labsheet.formats.table import FORMATS, WEB, Format
 from labsheet.lab.runner import Lab, Run
@@ -47,6 +48,7 @@ class Builder:
 
     def make(self, course: Course, request: Request, on_demand: bool = False) -> Output:
         started, project = time.time_ns(), Project.of(course)
+        stop_on(unlisted_templates(course))
         plan = schedule(course, request.solutions, datetime.now(UTC))
         wanted = _orders(course, request, plan.releases, keep_site=not on_demand)
         labs, runs = self.runs(course, {page for page, _ in wanted}, {f for _, f in wanted})
@@ -134,7 +136,7 @@ def build(
         news = [*swap_in(root, output.site, output.instructor), *report.packs(root, output)]
         lines = [f"warning: {note}" for note in [*output.notes, *unzoned(course)]]
         lines += report.summary(course, output)
-        own = [SETTINGS, *own_files(course.settings, "screen.css", "print.css")]
+        own = [SETTINGS, TEMPLATES, *own_files(course.settings, "screen.css", "print.css")]
         files = output.inputs | {name: path_state(root / name) for name in own}
         if not saved_since(root, files, started):
             files |= {

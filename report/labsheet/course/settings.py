@@ -20,6 +20,7 @@ from .layout import SETTINGS, read_source
 from .yaml_text import line_of, load, plain
 
 RESERVED_NAMES = ("index", "search", "site_libs", "macros", "labstats")
+_LOGOS = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
 
 
 def check_name(name: str) -> str:
@@ -191,6 +192,9 @@ def _clashes(course: Course) -> Iterator[Problem]:
     settings = course.settings
     if settings.logo and not (course.root / settings.logo).is_file():
         yield course.problem(["logo"], f"There is no file `{settings.logo}` in the course folder.")
+    elif settings.logo and not settings.logo.lower().endswith(_LOGOS):
+        message = f"A browser cannot show `{settings.logo}`. Save it as one of {', '.join(_LOGOS)}."
+        yield course.problem(["logo"], message)
     for name in settings.pages.keys() & settings.labs.keys():
         yield course.problem(["pages", name], f"`{name}` is also a lab. Rename one of them.")
 

@@ -5,6 +5,8 @@ from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from lxml import etree
+
 from labsheet.errors import error
 
 
@@ -23,9 +25,9 @@ def _is_pale(name: str, data: bytes) -> bool:
                 return False
             import vl_convert
 
-            data = vl_convert.svg_to_png(data.decode(errors="replace"))
+            data = vl_convert.svg_to_png(etree.tostring(etree.fromstring(data), encoding="unicode"))
         picture = Image.open(io.BytesIO(data)).convert("RGBA")
-    except (OSError, ValueError, Image.DecompressionBombError):
+    except (OSError, ValueError, RuntimeError, etree.LxmlError, Image.DecompressionBombError):
         message = "This logo cannot be read as a picture. Save it again as PNG, JPEG or SVG."
         raise error(message, name) from None
     picture.thumbnail((400, 400))

@@ -10,6 +10,7 @@ from labsheet.system.cache import Files
 from labsheet.system.fingerprints import bytes_state, files_under, libraries, providers
 from labstats.file_formats import FORMATS, TEXT, Format, format_of
 
+from .alone import with_fetching
 from .notebook import notebook
 from .sheet import Made, Sheet
 
@@ -28,14 +29,22 @@ _README = """\
 def produce(sheet: Sheet, solutions: bool) -> Made:
     page, root = sheet.page(solutions, "ipynb"), sheet.course.root
     book = notebook(sheet, page, solutions)
+    if solutions and not sheet.site_url:
+        return Made((book,))
+    own = {} if solutions else sheet.own_pictures(page)
+    pictures = {address: (root / name).read_bytes() for address, name in own.items()}
+    drawn = {name: png for name, png in sheet.figures().items() if f"({name})".encode() in book}
+    # The solutions' pictures are not in the pack.
+    beside = ["labstats/__init__.py", *({} if solutions else pictures | drawn)]
+    needed = [*sheet.kit.files, *(sheet.kit.folder + name for name in beside)]
+    wanted = requirements([step.source for step in sheet.results.steps], sheet.kit.files)
+    book = with_fetching(book, sheet, needed, wanted)
     if solutions:
         return Made((book,))
-    own = sheet.own_pictures(page)
-    pictures = {address: (root / name).read_bytes() for address, name in own.items()}
-    pictures |= {name: png for name, png in sheet.figures().items() if f"({name})".encode() in book}
     inputs = {name: bytes_state(pictures[address]) for address, name in own.items()}
     given = tuple(map(bytes_state, [*sheet.kit.files.values(), *library_files().values()]))
-    return Made((book, _pack(sheet, book, pictures)), inputs=inputs, given=given)
+    pack = _pack(sheet, book, pictures | drawn, wanted)
+    return Made((book, pack), inputs=inputs, given=given)
 
 
 def library_files() -> Files:
@@ -43,12 +52,11 @@ def library_files() -> Files:
     return {p.relative_to(folder.parent).as_posix(): p.read_bytes() for p in files_under(folder)}
 
 
-def _pack(sheet: Sheet, starter: bytes, pictures: Files) -> bytes:
+def _pack(sheet: Sheet, starter: bytes, pictures: Files, wanted: list[str]) -> bytes:
     lab, folder = sheet.worksheet.name, sheet.kit.folder
     beside = library_files() | pictures | {f"{lab}.ipynb": starter}
     files = {folder + name: data for name, data in beside.items()} | sheet.kit.files
-    needed = requirements([step.source for step in sheet.results.steps], sheet.kit.files)
-    files["requirements.txt"] = "".join(f"{line}\n" for line in needed).encode()
+    files["requirements.txt"] = "".join(f"{line}\n" for line in wanted).encode()
     needs, keep = sheet.language.say("pack-needs", version="3.11"), sheet.language.say("pack-keep")
     readme = _README.format(
         title=sheet.course.title_of(lab), lab=folder + lab, needs=needs, keep=keep

@@ -60,7 +60,7 @@ def gather(sheet: Sheet, page: Page) -> Pictures:
             message = f"This diagram is drawn only on the site. {fault}"
             found.notes.append(Problem(page.place_of_drawing(drawn), message))
             continue
-        alt = drawn.get("aria-label") or drawing.labels or sheet.language.say("a-figure")
+        alt = drawn.get("aria-label") or drawing.labels or sheet.language.say("alt-drawing")
         swap(drawn, image := make("img", "ls-drawn", alt=alt))
         name = f"drawing-{drawn.get('data-drawing')}"
         _place(sheet, image, name, drawing.png, "png", SHARPNESS * 1.1, found)

@@ -14,6 +14,7 @@ from labsheet.course.script import Source
 from labsheet.system.workers import leave_note
 
 from .capture import Capture
+from .display.descriptions import describe_in
 from .faults import explain, headline
 from .generators import seed_globals
 from .keeping import Keeper
@@ -76,6 +77,7 @@ def _prepare(view: View, task: Task, script: Path) -> None:
     matplotlib.rcdefaults()  # Not the author's own matplotlibrc: CI does not have it.
     pd.set_option("display.width", 84, "display.max_columns", 40)
     seed_globals(task.entropy)
+    describe_in(task.language)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from labsheet.course.language import ENGLISH, Language
 from labsheet.course.layout import SETTINGS
 from labsheet.course.sources import Sources
 from labsheet.errors import Place, error
@@ -66,6 +67,7 @@ class Lab:
     sources: Sources
     time_limit: float
     over: Files = field(default_factory=dict)
+    language: Language = ENGLISH
 
     @property
     def name(self) -> str:
@@ -83,7 +85,14 @@ class Lab:
     def task(self, draw: bool = True) -> Task:
         sources = self.sources
         drawn = frozenset(step.name for step in sources.steps if draw)
-        return Task(self.name, sources.files[0], sources.folder, sources.steps, drawn)
+        return Task(
+            self.name,
+            sources.files[0],
+            sources.folder,
+            sources.steps,
+            drawn,
+            language=self.language,
+        )
 
     def cached(self, cache: Cache, seen: dict[str, str] | None = None) -> Run | None:
         """The last run, if the course is as it was. What was laid over it may not be."""
@@ -153,7 +162,8 @@ class Lab:
         return state
 
     def _key(self) -> str:
-        return digest("lab", product(), self.name, self.sources.folder, repr(self.sources.steps))
+        code = repr((self.sources.steps, self.language.group("alt-")))
+        return digest("lab", product(), self.name, self.sources.folder, code)
 
 
 def _made(view: View, written: frozenset[str]) -> Files:

@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import dataclass, field
 
+from labsheet.course.language import ENGLISH, Language
 from labsheet.course.script import Source
 
 
@@ -15,6 +16,7 @@ class Task:
     drawn: frozenset[str] = frozenset()  # The steps whose figures get pixels, which is slow.
     tolerant: frozenset[str] = frozenset()  # The steps in which a failed statement is passed over.
     entropy: int = field(default_factory=lambda: secrets.randbits(32))  # For global generators.
+    language: Language = ENGLISH  # In which figures are described.
 
 
 @dataclass(frozen=True)

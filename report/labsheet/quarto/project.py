@@ -9,10 +9,11 @@ from typing import Any
 
 from labsheet.course.layout import find_file
 from labsheet.course.settings import Course
+from labsheet.errors import stop_on
 from labsheet.system.cache import Files
 from labsheet.system.fingerprints import PACKAGE, bytes_state, digest, files_under, path_state
 
-from . import menus
+from . import menus, options
 
 # Stand-ins for the course's own words, which must stay text and so are filled in afterwards.
 SITE_TITLE = "ZsiteZ"
@@ -73,6 +74,7 @@ class Project:
 
     @classmethod
     def of(cls, course: Course) -> "Project":
+        stop_on(options.in_settings(course))
         own = {key: value for key, value in course.quarto.items() if key != "project"}
         own["website"] = menus.marked(course, own.get("website") or {})
         formats = own.pop("format", None)

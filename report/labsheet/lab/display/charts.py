@@ -11,7 +11,7 @@ import numpy as np
 from IPython.display import display
 
 from ..results import Figure, Live
-from .descriptions import sentence
+from .descriptions import sentence, word
 from .images import SCREEN_DPI
 
 _DATA = (".csv", ".tsv", ".json")
@@ -82,7 +82,9 @@ def _describe_plotly(traces: list[dict[str, Any]], layout: dict[str, Any]) -> st
     first = traces[0] if traces else {}
     kind = "line" if first.get("mode") == "lines" else first.get("type", "scatter")
     x, y = _title(layout.get("xaxis")), _title(layout.get("yaxis"))
-    return sentence(f"{kind} chart", _title(layout), x, y, (t.get("name", "") for t in traces))
+    return sentence(
+        word("chart", kind=kind), _title(layout), x, y, (t.get("name", "") for t in traces)
+    )
 
 
 def _describe_vega(chart: dict[str, Any]) -> str:
@@ -93,5 +95,5 @@ def _describe_vega(chart: dict[str, Any]) -> str:
     mark = view.get("mark", "")
     channels = (view.get("encoding", {}).get(name, {}) for name in ("x", "y", "color"))
     x, y, colour = (_title(c) or str(c.get("field") or c.get("aggregate", "")) for c in channels)
-    kind = f"{mark.get('type') if isinstance(mark, dict) else mark} chart".strip()
+    kind = word("chart", kind=mark.get("type") if isinstance(mark, dict) else mark)
     return str(chart.get("description") or sentence(kind, _title(chart), x, y, [colour]))

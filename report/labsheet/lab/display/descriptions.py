@@ -5,15 +5,30 @@ from typing import Any
 
 from matplotlib import collections, container, contour, patches
 
+from labsheet.course.language import ENGLISH, Language
+
 MOST_NAMED = 6  # Panels, or entries of a legend.
 _GGPLOT_LABELS = ("title", "x", "y", "color", "fill")
+_language = ENGLISH
+
+
+def describe_in(language: Language) -> None:
+    """For the rest of this process, which runs one lab."""
+    global _language
+    _language = language
+
+
+def word(name: str, /, **blanks: object) -> str:
+    return _language.say(f"alt-{name}", **blanks).strip()
 
 
 def sentence(kind: str, title: str, x: str, y: str, legend: Iterable[str] = ()) -> str:
     """Such as “Sales: line plot of income against year, showing North, South.”"""
-    axes = f" of {y} against {x}" if x and y else f" of {x or y}" if x or y else ""
-    entries = _some(legend)
-    said = f"{kind}{axes}" + (f", showing {entries}" if entries else "")
+    said = kind
+    if x or y:
+        said = word("against" if x and y else "of", kind=kind, x=x, y=y, axis=x or y)
+    if entries := _some(legend):
+        said = word("showing", figure=said, entries=entries)
     said = f"{title.rstrip('.:')}: {said}" if title else said[:1].upper() + said[1:]
     return " ".join(f"{said}.".split())
 
@@ -31,8 +46,8 @@ def describe(figure: Any) -> str:
     if not panels:
         notes = (text.get_text() for axes in figure.axes for text in axes.texts)
         titles = [title, *(axes.get_title() for axes in figure.axes)]
-        return sentence("figure", _some(titles), "", "", notes)
-    opening = sentence(f"{len(panels)} panels", title, "", "", legend)
+        return sentence(word("figure"), _some(titles), "", "", notes)
+    opening = sentence(word("panels", count=len(panels)), title, "", "", legend)
     if len(panels) <= MOST_NAMED:
         return " ".join([opening, *dict.fromkeys(_panel(axes, "", []) for axes in panels)])
     names = _some(n for a in panels for n in (a.get_title(), a.get_xlabel(), a.get_ylabel()))
@@ -52,23 +67,24 @@ def _kinds(axes: Any) -> Iterator[str]:
         return any(isinstance(part, kind) for part in parts)
 
     if axes.images or has(axes.collections, collections.QuadMesh):
-        yield "image"
+        yield word("image")
     if has(axes.collections, contour.ContourSet):
-        yield "contour plot"
+        yield word("contour")
     if has(axes.patches, patches.Wedge):
-        yield "pie chart"
+        yield word("pie")
     if has(axes.containers, container.BarContainer):
-        yield "bar chart"
+        yield word("bar")
     dotted = axes.lines and all(line.get_linestyle() == "None" for line in axes.lines)
     if dotted or has(axes.collections, collections.PathCollection):
-        yield "scatter plot"
+        yield word("scatter")
     # A box plot is made of many short lines.
-    yield "line plot" if any(len(line.get_xydata()) > 5 for line in axes.lines) else "plot"
+    yield word("line" if any(len(line.get_xydata()) > 5 for line in axes.lines) else "plot")
 
 
 def _some(texts: Iterable[str]) -> str:
     named = list(dict.fromkeys(filter(None, map(_plain, texts))))
-    return ", ".join(named[:MOST_NAMED]) + (" and more" if len(named) > MOST_NAMED else "")
+    entries = ", ".join(named[:MOST_NAMED])
+    return word("more", entries=entries) if len(named) > MOST_NAMED else entries
 
 
 def _plain(text: str) -> str:

@@ -9,6 +9,7 @@ from lxml import etree
 from PIL import Image, ImageChops, ImageOps
 
 from ..results import Figure, Live
+from .descriptions import word
 
 DPI = 200
 SCREEN_DPI = 96
@@ -40,7 +41,7 @@ def png_of(image: Image.Image) -> bytes:
 
 def image_of(data: bytes, asked: dict[str, Any], draw: bool) -> Figure:
     """`asked` may give the `width` or `height` at which to show it, and its `alt` text."""
-    description = str(asked.get("alt") or "Picture.")
+    description = str(asked.get("alt") or f"{word('picture')}.")
     if not draw:
         return Figure(b"", 0, 0, DPI, description)
     opened = Image.open(io.BytesIO(data))
@@ -62,7 +63,7 @@ def svg_of(svg: str | bytes, draw: bool) -> Figure:
         raise ValueError("What this displays as SVG is not SVG.")
     labels = [" ".join("".join(text.itertext()).split()) for text in root.iter("{*}text")]
     title = root.findtext("{*}title") or root.get("aria-label")
-    description = title or (f"Drawing: {', '.join(labels[:8])}." if labels else "Drawing.")
+    description = title or ": ".join(filter(None, [word("drawing"), ", ".join(labels[:8])])) + "."
     if not draw:
         return Figure(b"", 0, 0, DPI, description, "\n".join(labels))
     import vl_convert
