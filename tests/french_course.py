@@ -6,6 +6,7 @@ SETTINGS = """\
 project: {type: website, output-dir: _site}
 lang: fr
 website:
+  site-url: https://example.org/cours
   navbar:
     right: [un.qmd, {href: deux.qmd}, trois.qmd]
   sidebar:
@@ -106,7 +107,7 @@ Relisez.
 <% check 0.5, prompt="La moitié", choices=[0.25, 0.5] %>
 
 <% solution %>
-Voyez plus haut.
+Voyez plus haut : << part >>.
 <% endsolution %>
 <% endexercise %>
 

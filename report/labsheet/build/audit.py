@@ -37,6 +37,8 @@ MOST_NESTING = 4
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+")
 _IMPORT = re.compile(r"(?m)^\s*(?:import|from [\w.]+ import) (?:\([^)]*\)|.*)")  # No secret.
+# With a point; or with a comma, unless that may stand between thousands.
+_DECIMAL = r"[\d,]*\.\d+|(?![1-9]\d{0,2},\d{3}$)[\d.]*,\d+"
 _MARKUP = re.compile(r"\{[#.][^}]*\}")
 _EMBEDDED = re.compile(r"(?:iVBORw0KGgo|/9j/|UEsDB|JVBERi0)[A-Za-z0-9+/=\n]{60,}")
 
@@ -154,9 +156,7 @@ def _traces(passage: str) -> Iterator[str]:
     # A run of short words or small numbers says nothing, and is found everywhere.
     yield from (text for run in runs if len(text := " ".join(run)) >= 16)
     for word in words:
-        decimal = (
-            re.fullmatch(r"[\d,]*\.\d+", word) and len(re.sub(r"\D", "", word).strip("0")) >= 4
-        )
+        decimal = re.fullmatch(_DECIMAL, word) and len(re.sub(r"\D", "", word).strip("0")) >= 4
         if decimal:
             yield word
 

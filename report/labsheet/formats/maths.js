@@ -8,7 +8,7 @@ for (const part of ["core", "adaptors/liteDOM", "input/tex-full", "output/svg", 
   // Stands in for MathJax's loader, which is for browsers and which we have no use for.
   Object.assign(MathJax._.components, { package: {}, loader: {} });
 }
-const { definitions, formulas } = await new Response(Deno.stdin.readable).json();
+const { definitions, formulas, vocabulary } = await new Response(Deno.stdin.readable).json();
 
 const [LINE, WIDEST] = [34, 48];  // In em. A formula that is a little too wide is set smaller.
 const M = MathJax._;
@@ -26,6 +26,8 @@ const tex = new M.input.tex_ts.TeX({
     bm: ["\\boldsymbol{#1}", 1], mathbbm: ["\\mathbb{#1}", 1], mathds: ["\\mathbb{#1}", 1],
     ensuremath: ["#1", 1], emph: ["\\textit{#1}", 1], require: ["", 1],
   },
+  // MathJax's own pattern would cut 0{,}4362 after three decimals, as if they were thousands.
+  digits: /^(?:\d+(?:\.\d{3}(?=\.\d|\{,\}))*(?:\{,\}\d+)*(?:\.\d*)?|\.\d+)/,
   formatError(_, fault) { throw new Error(fault.message); },
 });
 const font = new M.output.svg.fonts.tex_ts.TeXFont();
@@ -44,7 +46,7 @@ tex.postFilters.add(({ data }) => {
     labelled.parent.replaceChild(row, labelled);
     tags.push(written(label));
   }
-  words = { speech: spoken(tree), text: written(tree) };
+  words = { speech: spoken(tree, vocabulary), text: written(tree) };
   tree.findNodes("mtext").forEach(composeAccents);
   if (lines > 1) breakLines();
   for (const table of tree.findNodes("mtable")) table.attributes.set("width", "auto");

@@ -54,11 +54,12 @@ class Formula:
 def typeset(page: Page, root: Element, cache: Cache) -> list[Formula]:
     found = list(markup.formulas(root))
     definitions = [tex for _, tex, _ in found if _DEFINES.search(tex)]
-    key = digest("maths", toolkit("formats"), page.manuscript.name, *definitions)
+    words = page.manuscript.language.group("spoken-")
+    key = digest("maths", toolkit("formats"), page.manuscript.name, str(words), *definitions)
     known = json.loads((cache.get(key) or {}).get("formulas", b"{}")) if found else {}
     new = {f"{d:d}{tex}": (tex, d) for _, tex, d in found if f"{d:d}{tex}" not in known}
     if new:
-        known.update(zip(new, _run(definitions, list(new.values())), strict=True))
+        known.update(zip(new, _run(definitions, list(new.values()), words), strict=True))
         recent = dict(list(known.items())[-3 * len(found) - 100 :])
         cache.put(key, {"formulas": json.dumps(recent).encode()})
     formulas, problems = [], []
@@ -72,11 +73,12 @@ def typeset(page: Page, root: Element, cache: Cache) -> list[Formula]:
     return formulas
 
 
-def _run(definitions: list[str], formulas: list[tuple[str, bool]]) -> Any:
+def _run(definitions: list[str], formulas: list[tuple[str, bool]], words: dict[str, str]) -> Any:
     script, folder = Path(__file__).with_name("maths.js"), programs.mathjax()
+    asked = {"definitions": definitions, "formulas": formulas, "vocabulary": words}
     done = subprocess.run(
         [programs.deno(), "run", "--no-config", "--no-remote", "--allow-read", script, folder],
-        input=json.dumps({"definitions": definitions, "formulas": formulas}).encode(),
+        input=json.dumps(asked).encode(),
         env={**os.environ, "DENO_NO_UPDATE_CHECK": "1", "DENO_NO_PACKAGE_JSON": "1"},
         capture_output=True,
         check=False,

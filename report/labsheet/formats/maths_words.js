@@ -1,35 +1,39 @@
 // A formula's tree of MathML nodes as words to hear, and as one line of text to copy or search.
 
+// The name of each sign's words, which come from course/words/.
 const SIGNS = {
   "=": "equals", "+": "plus", "−": "minus", "×": "times", "⋅": "times", "/": "over",
-  "<": "is less than", ">": "is greater than", "≤": "is at most", "≥": "is at least",
-  "≠": "is not equal to", "≈": "is about", "∣": "given", "∑": "sum", "∏": "product",
-  "∫": "integral", "∈": "in", "±": "plus or minus", "∞": "infinity", "…": "and so on",
-  "⋯": "and so on", "⊤": "transpose", "→": "goes to", "∼": "is distributed as", "\u2061": "",
+  "<": "less", ">": "greater", "≤": "at-most", "≥": "at-least", "≠": "unequal", "≈": "about",
+  "∣": "given", "∑": "sum", "∏": "product", "∫": "integral", "∈": "in", "±": "plus-minus",
+  "∞": "infinity", "…": "dots", "⋯": "dots", "⊤": "transpose", "→": "tends", "∼": "distributed",
 };
 const ACCENTS = { "^": "hat", "ˆ": "hat", "¯": "bar", "―": "bar", "~": "tilde", "˜": "tilde" };
 
-export function spoken(tree) {
-  return speak(tree).replace(/\s+/g, " ").replace(/,+( ?,)*/g, ",").replace(/[ ,]+$/, "").trim();
+export function spoken(tree, words) {
+  const say = (name, blanks) => words[`spoken-${name}`].replace(/\{(\w+)\}/g, (_, blank) => blanks[blank]);
+  return speak(tree, say).replace(/\s+/g, " ").replace(/,+( ?,)*/g, ",").replace(/[ ,]+$/, "").trim();
 }
 
-function speak(node) {
+function speak(node, say) {
   if (!node) return "";
-  if (node.isToken) return SIGNS[node.getText()] ?? node.getText();
-  const parts = (node.childNodes || []).map(speak);
+  if (node.isToken) {
+    const sign = node.getText();
+    return Object.hasOwn(SIGNS, sign) ? say(SIGNS[sign]) : sign.replace("\u2061", "");
+  }
+  const parts = (node.childNodes || []).map((child) => speak(child, say));
   const [base, below, above] = parts;
-  const big = /^(sum|product|integral)$/.test(base?.trim());
-  const lower = (text) => (text ? ` ${big ? "from" : "sub"} ${text}` : "");
-  const upper = (text) =>
-    !text ? "" : big ? ` to ${text} of` : text.trim() === "2" ? " squared"
-    : text.trim() === "transpose" ? " transpose" : ` to the power ${text},`;
+  const big = ["sum", "product", "integral"].some((name) => say(name) === base?.trim());
+  const lower = (x) => (x ? ` ${say(big ? "from" : "sub", { x })}` : "");
+  const upper = (x) =>
+    !x ? "" : big ? ` ${say("to", { x })}` : x.trim() === "2" ? ` ${say("squared")}`
+    : x.trim() === say("transpose") ? ` ${x}` : ` ${say("power", { x })},`;
   switch (node.kind) {
-    case "mfrac": return `the fraction ${base} over ${below},`;
-    case "msqrt": return `the square root of ${base},`;
-    case "mroot": return `root ${below} of ${base},`;
+    case "mfrac": return `${say("fraction", { x: base, y: below })},`;
+    case "msqrt": return `${say("square-root", { x: base })},`;
+    case "mroot": return `${say("root", { n: below, x: base })},`;
     case "msub": case "munder": return base + lower(below);
     case "msup": return base + upper(below);
-    case "mover": return ACCENTS[below.trim()] ? `${base} ${ACCENTS[below.trim()]}` : base + upper(below);
+    case "mover": return ACCENTS[below.trim()] ? `${base} ${say(ACCENTS[below.trim()])}` : base + upper(below);
     case "msubsup": case "munderover": return base + lower(below) + upper(above);
     case "mtable": return parts.join("; ");
     case "mphantom": return "";

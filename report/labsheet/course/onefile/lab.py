@@ -9,6 +9,7 @@ from typing import Any
 
 from labsheet.course import answers
 from labsheet.course.layout import find_file, read_source
+from labsheet.course.outline.boxes import HINT_TITLE
 from labsheet.course.outline.nodes import Box, Heading, Line, Node, solves, walk
 from labsheet.course.outline.scanner import Scanner
 from labsheet.course.outline.titles import with_titled_answers
@@ -60,11 +61,14 @@ def read_one_file(course: Course, file: str, title: str = "") -> OneFile:
 
     attachments = {cell.place.cell: cell.options.get("attachments", {}) for cell in document.cells}
     links = Links(course.root, dirname(file), _pages(course), anchors_of(nodes), attachments)
+    links.language = course.language
     execute = _mapping(course.quarto.get("execute")) | _mapping(document.front.get("execute"))
     transcript = Transcript(document, execute, links, _bibliography(course, front))
     settings = (f"{k}: {json.dumps(v, ensure_ascii=False, default=str)}" for k, v in front.items())
     top = ["---", *map(as_typed, settings), "---", ""] if front else []
     template = [*(Line(text, Place(file)) for text in top), *transcript.write(nodes)]
+    hint = '<< say("hint") >>'
+    template = [Line(line.text.replace(HINT_TITLE, hint), line.place) for line in template]
     cited = [*front.get("bibliography", []), *_listed(front.get("csl"))]
     files = list(dict.fromkeys([file, *document.included, *cited, *links.files]))
     return OneFile(own, nodes, [*transcript.steps.values()], template, files, notes + links.notes)

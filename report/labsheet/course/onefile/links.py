@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from labsheet.course import answers
+from labsheet.course.language import ENGLISH, Language
 from labsheet.course.layout import find_file
 from labsheet.errors import Place, Problem
 
@@ -29,6 +30,7 @@ class Links:
     defined: Mapping[str, str] = field(default_factory=dict)  # By lines such as `[key]: address`.
     notes: list[Problem] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # Those that it names, there or not.
+    language: Language = ENGLISH
 
     def address(self, typed: str, place: Place) -> str | None:
         """Where a link should lead, or None if nowhere."""
@@ -79,7 +81,7 @@ class Links:
             self._note(place, f"There is no picture {name}, so its alt text stands in for it.")
             return alt
         if not alt:
-            alt = f"Picture: {stem}" if stem else "A picture"
+            alt = self.language.say("alt-named" if stem else "alt-unnamed", name=stem)
             self._note(place, f"The picture {name} has no alt text, so it is described as “{alt}”.")
         return source, alt
 

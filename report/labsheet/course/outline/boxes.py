@@ -16,6 +16,7 @@ _CALLOUTS = {
     "important": ("important", "danger", "error"),
     "note": ("note", "admonition", "seealso", "dropdown", "toggle", "margin", "sidebar", "alert"),
 }
+HINT_TITLE = "ZhintZ"  # Stands for the word, in the language that the template is filled in.
 _PAIR = re.compile(r"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s}>]+))""")
 
 
@@ -33,7 +34,7 @@ def division(attributes: str, place: Place) -> Box:
         role = "private"
     kept = attributes if attributes.startswith("{") else f"{{.{' .'.join(filter(None, classes))}}}"
     if role == "plain" and {"callout-hint", "hint"} & {*classes}:
-        kept = _callout(["hint"], title or "Hint", folded=True)
+        kept = _callout(["hint"], title or HINT_TITLE, folded=True)
     name = "".join(ids[:1]).removeprefix("exr-")
     return Box(role, place, f"`::: {attributes}`", attributes=kept, name=name, title=title)
 

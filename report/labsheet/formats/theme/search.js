@@ -51,7 +51,7 @@ for (const button of all(".ls-search-button")) {
     const passage = target.tagName === "SECTION" ? target.firstElementChild : target;
     const found = highlight(passage, termsOf(query)).querySelector(".ls-found") ?? passage;
     reveal(found);
-    found.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+    (found.closest(".ls-math") ?? found).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
   };
 
   const ranked = (index, terms) => {
