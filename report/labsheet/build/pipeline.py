@@ -9,7 +9,7 @@ from pathlib import Path
 
 from labsheet.course.layout import INSTRUCTOR, SETTINGS, SITE, TEMPLATES
 from labsheet.course.release import Release, schedule, unzoned
-from labsheet.course.settings import Course, load_course
+from labsheet.course.settings import Course, load_course, untranslated
 from labsheet.course.unlisted import unlisted_templates
 from labsheet.errors import CourseError, stop_on
 from labsheet.formats.styles import own_files
@@ -134,7 +134,9 @@ def build(
         started, seen, course = time.time_ns(), circumstances(request), load_course(root)
         output = builder.make(course, request)
         news = [*swap_in(root, output.site, output.instructor), *report.packs(root, output)]
-        lines = [f"warning: {note}" for note in [*output.notes, *unzoned(course)]]
+        lines = [
+            f"warning: {note}" for note in [*output.notes, *unzoned(course), *untranslated(course)]
+        ]
         lines += report.summary(course, output)
         own = [SETTINGS, TEMPLATES, *own_files(course.settings, "screen.css", "print.css")]
         files = output.inputs | {name: path_state(root / name) for name in own}

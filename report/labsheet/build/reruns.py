@@ -44,7 +44,12 @@ class Reruns:
         """In a folder that holds nothing but `files`."""
         name = self.lab.name
         task = Task(
-            name, f"{folder}{name}.ipynb", folder, tuple(steps), tolerant=frozenset(tolerant)
+            name,
+            f"{folder}{name}.ipynb",
+            folder,
+            tuple(steps),
+            tolerant=frozenset(tolerant),
+            language=self.lab.language,
         )
         return self._results(why, task, files)
 

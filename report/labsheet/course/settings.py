@@ -199,6 +199,16 @@ def _clashes(course: Course) -> Iterator[Problem]:
         yield course.problem(["pages", name], f"`{name}` is also a lab. Rename one of them.")
 
 
+def untranslated(course: Course) -> Iterator[Problem]:
+    keys, tag = _lang(course.quarto)
+    if names := course.language.untranslated:
+        message = (
+            f"labsheet lacks {len(names)} words for `{tag}`, such as `{names[-1]}`, and says them "
+            "in English. Give your own under `words:`."
+        )
+        yield Problem(Place(SETTINGS, line_of(course.typed, keys)), message)
+
+
 def _lang(quarto: dict[str, Any]) -> tuple[tuple[str, ...], str]:
     """Where the language is set, and to what. The format's own setting comes first."""
     formats = quarto.get("format")

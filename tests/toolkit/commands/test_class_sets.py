@@ -60,6 +60,7 @@ def key_of(course, sheet="Answers"):
 
 
 def test_each_student_gets_a_true_version_that_matches_the_key(course):
+    course.append("_quarto.yml", "website: {site-url: 'https://example.org'}\n")
     # Versions run side by side, and each must read back the file that it saved itself.
     saving = "import numpy, time\nnumpy.save('data/own.npy', seed)\ntime.sleep(0.5)\n"
     course.edit("analysis/labs/one.py", "# %% total\n", f"# %% total\n{saving}")
@@ -78,6 +79,7 @@ def test_each_student_gets_a_true_version_that_matches_the_key(course):
         assert f"{row['Name']} ({id_})" in sheet and f"seed = {row['seed']}" in sheet
         assert row["seed"] % 2 == 0 and "Zebras" not in sheet
         pack = zipfile.ZipFile(course.root / f"{stem}.zip")
+        assert b"one.zip" not in pack.read("one.ipynb")  # It must not fetch the common pack.
         rows = pack.read("data/numbers.csv").decode().split()[1:]
         assert len(rows) == 20
         assert row["Exercise 1: Total"] == sum(int(r.split(";")[1]) for r in rows) + row["seed"]

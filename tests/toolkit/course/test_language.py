@@ -10,7 +10,7 @@ from courses import Course
 from labsheet.build.draft import Care, lab_of, run_without_lab, write_draft
 from labsheet.course.language import WORDS, Language, catalogue
 from labsheet.course.release import OPEN, Release
-from labsheet.course.settings import load_course
+from labsheet.course.settings import load_course, untranslated
 from labsheet.errors import CourseError
 from labsheet.quarto.manuscript import Manuscript
 from labsheet.quarto.tex import fill_tex
@@ -111,6 +111,12 @@ def test_a_course_changes_a_word_and_it_stays_text(home):
     manuscript = home("<% call aims() %>x<% endcall %>", course="words: {aims: '*Buts* $'}")
     assert "*Buts* $" in manuscript.texts
     assert "Buts" not in manuscript.markdown
+
+
+@pytest.mark.parametrize(("lang", "warned"), [("fr-CA", False), ("it", True)])
+def test_the_build_is_told_of_a_language_that_has_no_words(tmp_path, lang, warned):
+    Course.tiny(tmp_path).configure(quarto=f"lang: {lang}")
+    assert any(untranslated(load_course(tmp_path))) == warned
 
 
 def test_a_page_has_a_language_of_its_own(home):

@@ -1,6 +1,5 @@
 """A notebook without its pack, against a site on loopback."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -86,14 +85,3 @@ def test_without_the_pack_it_says_what_to_do(course, tmp_path, instead):
     shutil.move(kept, pack)
     assert "Download the lab pack in your browser" in said
     assert not list((tmp_path / "empty").iterdir())
-
-
-def test_the_version_of_a_student_never_fetches_the_common_pack(course):
-    course.write("roster.csv", "id,name\n1,Sample Student\n")
-    course.edit("_quarto.yml", "Lab one, ", "Lab one, class-set: {sample: {data/numbers.csv: 0.7}}")
-    course.run("class-set", "one", "--roster", "roster.csv")
-    [path] = (course.root / "_instructor").rglob("students/**/*.zip")
-    with zipfile.ZipFile(path) as pack:
-        cells = json.loads(pack.read("one.ipynb"))["cells"]
-    assert "numbers.csv" in str(cells)
-    assert "one.zip" not in str(cells)

@@ -15,7 +15,7 @@ OPENING = "Les corrigés seront disponibles le 15 mars 2999 à 14:00 CET."
 
 
 def vocabulary(text):
-    return set(re.findall(r"[^\W\d_]{2,}", text.lower()))
+    return set(re.findall("[a-zà-ÿœ]{2,}", text.lower()))
 
 
 def on_page(html):
