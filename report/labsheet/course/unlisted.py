@@ -16,7 +16,8 @@ def unlisted_templates(course: Course) -> Iterator[Problem]:
     pages = {path.name.removesuffix(".qmd.jinja"): path for path in folder.glob("*.qmd.jinja")}
     in_one_file = {name for name, lab in course.settings.labs.items() if lab.file}
     listed = course.sheets.keys() - in_one_file
-    if not (strays := sorted(name for name in pages.keys() - listed if name[:1].isalnum())):
+    strays = sorted(name for name in pages.keys() - listed if name[:1].isalnum())
+    if not strays or listed - {"index", *pages}:  # A misspelt entry has an error of its own.
         return
     texts = (path.read_text("utf-8", "replace") for path in folder.rglob("*.jinja"))
     # A name that is put together while the template runs is known only by its start.

@@ -65,6 +65,8 @@ def mark_links(page: Element, current: str) -> None:
         if link.get("href", "").removeprefix("./") == f"{current}.html":
             link.classes.add("active")
             link.set("aria-current", "page")
+        elif link.attrib.pop("aria-current", None):  # Quarto's choice, for sharing a sidebar.
+            link.classes.discard("active")
 
 
 def only_with_labs(element: Element) -> None:
