@@ -51,6 +51,6 @@ def test_misspelt_names_get_a_suggestion(tmp_path):
     assert "Did you mean `one`?" in course.fails("build", "onne")
     assert "has no exercise `meen`. Did you mean `mean`?" in course.fails("build")
     course.edit("_quarto.yml", "one:", "onne:")
-    assert "Did you mean `one.py`?" in course.fails("build")
+    assert "Did you mean `one.qmd.jinja`?" in course.fails("build")
     course.edit("_quarto.yml", "labsheet:\n", "labshet:\n")
     assert "Is `labshet:` meant" in course.fails("build")
