@@ -4,6 +4,7 @@ import ast
 import builtins
 import inspect
 import os
+import random
 import re
 import shutil
 import subprocess
@@ -96,6 +97,7 @@ class Kernel(InteractiveShell):
         return kernel
 
     def begin_cell(self, text: str) -> None:
+        self.display_formatter.unseeded = self.display_formatter.unseeded or random.getstate()
         self.history_manager.store_inputs(self.execution_count, text)
         self.execution_count += 1
 

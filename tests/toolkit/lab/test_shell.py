@@ -144,7 +144,9 @@ DISPLAYS = {
         pipeline.make_pipeline(columns, linear_model.Ridge(alpha=2)).fit(d, d.y)""",
     "sympy": "import sympy\nsympy.sqrt(sympy.Symbol('z')) / 2",
     "polars": "import polars as pl\npl.DataFrame({'a': [1], 'b': ['<b>']})",
-    "great": "from great_tables import GT\nGT(marks).tab_header('Marks')",
+    "great": "from great_tables import GT\nimport random\nstate = random.getstate()\n"
+    "GT(marks).tab_header('Marks')",
+    "no draw": "random.getstate() == state",
     "plotnine": """\
         import plotnine as p9
         p9.ggplot(d, p9.aes("x", "y")) + p9.geom_point() + p9.theme(figure_size=(2, 2))""",
@@ -264,6 +266,7 @@ def test_data_in_a_table_stay_text(shown):
     assert styled.styles == ((1, 2, "background-color:yellow"),)
     assert "<b>&lt;script&gt;x()&lt;/script&gt;</b>" in linked.html
     assert isinstance(polars, Table) and polars.rows == (("1", '"<b>"'),)
+    assert shown["no draw"] == [Text("True")]
     [great] = shown["great"]
     assert isinstance(great, Html) and not great.page
     assert "<script>x()</script> | 1\n$5 and 6$ | 2" in great.text

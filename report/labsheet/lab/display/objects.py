@@ -1,5 +1,6 @@
 """How an object displays: as it tells IPython, unless we can keep more of its structure."""
 
+import random
 from pprint import pformat
 from typing import Any
 
@@ -23,7 +24,18 @@ _PLOTTING = ("matplotlib", "mpl_toolkits", "seaborn")
 
 
 class Formatter(DisplayFormatter):
+    unseeded: Any = None  # The state of `random` when the lab began.
+
     def format(self, obj: Any, include: Any = None, exclude: Any = None) -> Any:
+        # great_tables draws an id, which would pass for the lab's own unseeded draw. Once the lab
+        # has used `random`, the draw must count, as it will in a student's notebook.
+        untouched = random.getstate() == self.unseeded
+        formatted = self._format(obj, include, exclude)
+        if untouched and type(obj).__module__.startswith("great_tables"):
+            random.setstate(self.unseeded)
+        return formatted
+
+    def _format(self, obj: Any, include: Any, exclude: Any) -> Any:
         if (known := _known(obj)) is not None:
             return {OURS: known, "text/plain": f"<{type(obj).__name__}>"}, {}
         if isinstance(obj, IFrame):  # A video would fetch its thumbnail.
