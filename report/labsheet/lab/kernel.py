@@ -14,6 +14,8 @@ from functools import partial
 from types import CodeType, ModuleType
 from typing import Any
 
+# Importing this, as scikit-learn does, draws a number that would pass for the lab's own draw.
+import rich.style  # noqa: F401
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
