@@ -37,7 +37,7 @@ class _Text:
         self.spaced = separator in (SPACES, GAPS)
         if self.spaced:
             text, separator = with_tabs(text, separator, source), "\t"
-        self.content, self.separator = (text + "\n" * (text[-1:] != "\n")).encode(), separator
+        self.content, self.separator = (text.rstrip("\n") + "\n").encode(), separator
         sample = [Row(n, [*map(clean, cells)]) for n, cells in islice(self._records(1), wanted)]
         place = 0 if self._is_from_write_table(sample) else find_header(sample, source)
         self.rows = sample[place + 1 :] or [Row(len(text) + 2, [])]

@@ -10,6 +10,8 @@ from ._source import Source
 SPACES, GAPS = " ", "  "
 # For a file of one column: a control character that no spreadsheet writes.
 NO_SEPARATOR = "\x1f"
+# So many cells of a row show whether it holds numbers.
+_GLANCE = 50
 
 _QUOTED = re.compile(r'"[^"]*"')
 _WORDS = {
@@ -53,9 +55,9 @@ def sniff(start: str, source: Source) -> str:
 def _tidiness(lines: list[str], separator: str, source: Source) -> float:
     """How many rows are equally wide and wholly cut; more if the first could be their names."""
     rows = [row for line in lines if len(row := [*map(clean, cut(line, separator))]) > 1]
-    numeric = [row for row in rows if any(map(number, row))]
     # Titles and notes may outnumber the rows, but seldom do they hold numbers in equal places.
-    shapes = Counter(tuple(bool(number(cell)) for cell in row) for row in numeric)
+    numeric = [tuple(j < _GLANCE and bool(number(c)) for j, c in enumerate(row)) for row in rows]
+    shapes = Counter(filter(any, numeric))
     shape = max(shapes, key=lambda shape: shapes[shape] * sum(shape) / len(shape), default=())
     repeats = shapes[shape]
     if not rows or (2 * len(rows) < len(lines) and repeats < 3):
@@ -72,7 +74,9 @@ def _tidiness(lines: list[str], separator: str, source: Source) -> float:
     words = [cell for row in table for cell in row]
     levels = width > 2 and len(table) == len(lines) and 2 * len(set(words)) <= len(words)
     shown = sum(
-        separator == GAPS or '"x"' in row or (not source.as_text and (levels or row in numeric))
+        separator == GAPS
+        or '"x"' in row
+        or (not source.as_text and (levels or any(map(number, row))))
         for row in table
     )
     enough = 2 * shown >= len(table) and (named or 4 * len(table) > len(lines))
