@@ -313,6 +313,30 @@ def class_set(
 
 
 @app.command()
+def export(
+    to: Annotated[
+        Literal["docx", "book"], Option(help="A Word file of each lab, or one PDF of them all.")
+    ],
+    labs: Annotated[
+        list[str] | None,
+        Argument(metavar="[LAB]...", help="The labs; the released ones if none is named."),
+    ] = None,
+) -> None:
+    """Make Word files of the labs, or one book.
+
+    Each comes in the students' edition and with the solutions, in _instructor/export/.
+
+    \b
+    Examples:
+      labsheet export weekly --to docx
+      labsheet export --to book
+    """
+    from labsheet.commands.export import export
+
+    _say(export(find_course(Path.cwd()), labs or [], to, Progress()))
+
+
+@app.command()
 def publish(
     remote: Annotated[str, Option(help="The git remote, by name or address.")] = "origin",
     solutions: Solutions = None,

@@ -39,7 +39,6 @@ const serialiser = new M.core.MmlTree.SerializedMmlVisitor.SerializedMmlVisitor(
 let tree, tags, mathml, words, lines = 1;
 tex.postFilters.add(({ data }) => {
   [tree, tags] = [data.root, []];
-  mathml = serialiser.visitTree(tree).replace(/\n\s*/g, "");
   for (const labelled of tree.findNodes("mlabeledtr")) {
     const [label, ...cells] = labelled.childNodes;
     const row = tree.factory.create("mtr", { class: "tagged" }, cells);
@@ -47,8 +46,9 @@ tex.postFilters.add(({ data }) => {
     tags.push(written(label));
   }
   words = { speech: spoken(tree, vocabulary), text: written(tree) };
-  tree.findNodes("mtext").forEach(composeAccents);
   if (lines > 1) breakLines();
+  mathml = serialiser.visitTree(tree).replace(/\n\s*/g, "");
+  tree.findNodes("mtext").forEach(composeAccents);
   for (const table of tree.findNodes("mtable")) table.attributes.set("width", "auto");
   tree.setInheritedAttributes({}, tree.attributes.get("display") === "block", 0, false);
 }, 100);

@@ -47,7 +47,7 @@ def gather(sheet: Sheet, page: Page) -> Pictures:
         else:
             raise error(f"There is no file {typed} to show.", *page.place_of_link(typed))
         try:
-            _place(sheet, image, typed, *_shown(data, page.medium), found)
+            _place(sheet, image, typed, *shown(data, page.medium), found)
         except (OSError, ValueError, RuntimeError, DiagramError, Image.DecompressionBombError):
             remedy = "so its alt text stands in for it. Save it as PNG, JPEG, SVG or PDF."
             message = f"The picture {typed[:80]} cannot be read, {remedy}"
@@ -78,7 +78,8 @@ def _place(
         image.set("width", str(round(Image.open(io.BytesIO(data)).width / dense)))
 
 
-def _shown(data: bytes, medium: str) -> tuple[bytes, str, float]:
+def shown(data: bytes, medium: str) -> tuple[bytes, str, float]:
+    """A picture as `medium` can take it, with its kind and how dense its pixels are."""
     if data.startswith(b"%PDF"):
         return png_of(_first_page(data)), "png", SHARPNESS
     if re.match(rb"\W*<(?s:.*?)<?svg\b", data):

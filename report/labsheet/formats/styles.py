@@ -26,17 +26,20 @@ def own_files(settings: Settings, *sheets: str) -> list[str]:
     return [*(f"{TEMPLATES}/{sheet}" for sheet in sheets), *filter(None, [settings.logo])]
 
 
-def style_sheet(root: Path, settings: Settings, name: str) -> str:
+def shades_of(settings: Settings) -> dict[str, list[int]]:
     colour = _channels(settings.colour)
     accent = _readable(colour, towards=0, on=_mix(colour, 255, 0.93))
-    pale = bool(settings.logo) and logo.is_pale(root, settings.logo)
-    shades = {
+    return {
         "accent": accent,
         "accent-on-dark": _readable(colour, towards=255, on=[52, 58, 66]),
         "tint": _mix(accent, 255, 0.94),
         "rule": _mix(accent, 255, 0.7),
-        "logo-ground": accent if pale else [255, 255, 255],
     }
+
+
+def style_sheet(root: Path, settings: Settings, name: str) -> str:
+    shades, pale = shades_of(settings), bool(settings.logo) and logo.is_pale(root, settings.logo)
+    shades["logo-ground"] = shades["accent"] if pale else [255, 255, 255]
     variables = "".join(f"--{key}: #{bytes(shade).hex()}; " for key, shade in shades.items())
     parts = [
         (PACKAGE / "formats/theme" / part).read_text(encoding="utf-8")

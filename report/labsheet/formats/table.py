@@ -1,5 +1,6 @@
 """The formats, and the names of their files. A new format is one module and one row here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import NamedTuple
@@ -26,12 +27,17 @@ class Format:
     for_students: tuple[Product, ...]
     with_solutions: tuple[Product, ...] = ()
     needs_code: bool = False
+    binds: bool = False  # Its `produce` takes several sheets, and makes one file of them.
 
     def products(self, solutions: bool) -> tuple[Product, ...]:
         return self.with_solutions if solutions else self.for_students
 
     def make(self, sheet: Sheet, solutions: bool) -> Made:
         made: Made = import_module(self.module).produce(sheet, solutions)
+        return made
+
+    def bind(self, sheets: Sequence[Sheet], solutions: bool) -> Made:
+        made: Made = import_module(self.module).produce(sheets, solutions)
         return made
 
 
@@ -53,9 +59,27 @@ PACK = Format(
     (Product("{}-solutions.ipynb", "download-solutions-notebook"),),
     needs_code=True,
 )
+WORD = Format(
+    "docx",
+    "labsheet.formats.word.document",
+    "Writing",
+    "Word files",
+    (Product("{}.docx"),),
+    (Product("{}-solutions.docx"),),
+)
+BOOK = Format(
+    "book",
+    "labsheet.formats.pdf.book",
+    "Printing",
+    "books",
+    (Product("book.pdf"),),
+    (Product("book-solutions.pdf"),),
+    binds=True,
+)
 
 # In the order of their making: the PDFs reuse the pages' formulas, and packs fill the gaps.
 FORMATS = (WEB, PDF, PACK)
+EXPORTS = (WORD, BOOK)  # Made only when asked for, and never put on the site.
 
 
 def downloads(page: str, solutions: bool = True, code: bool = True) -> dict[str, str]:

@@ -3,14 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from labsheet.formats.fitting import TABLE_CHARACTERS, fit_outputs, fit_prose
 from labsheet.formats.flat import Flat, flat
 from labsheet.formats.maths import SCALE, Formula, typeset
 from labsheet.formats.sheet import Sheet
 from labsheet.quarto import frame
 from labsheet.system.dom import Element, find, items_skipped, make, swap, words_of
 from labsheet.system.fingerprints import digest
-
-from .fitting import TABLE_CHARACTERS, fit_outputs, fit_prose
 
 _NUMERALS = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
 _LINE = 42  # The em in a line of an exercise.

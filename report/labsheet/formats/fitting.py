@@ -4,12 +4,13 @@ import copy
 from collections.abc import Sequence
 from itertools import takewhile
 
-from labsheet.formats.outputs import LONG_CELL, table_element
-from labsheet.formats.sheet import Sheet
 from labsheet.lab.results import Summary, Table
 from labsheet.quarto.page import Page
 from labsheet.system.dom import Element, find, make, words_of
 from labsheet.worksheet.model import Shown
+
+from .outputs import LONG_CELL, table_element
+from .sheet import Sheet
 
 LINE_CHARACTERS = 88  # Of code, in the width of the page.
 TABLE_CHARACTERS = 104
@@ -79,6 +80,17 @@ def _name_headings(grid: list[list[Element]]) -> None:
                 and row is not grid[0]
             ):
                 cell.set("scope", "row")
+
+
+def column_widths(table: Element) -> list[float]:
+    """In characters: what each column would like, drawn in until the table fits the line."""
+    rows = _grid(table)
+    least, most = (
+        _widths([[words(cell) if row.count(cell) == 1 else "" for cell in row] for row in rows])
+        for words in (_longest, words_of)
+    )
+    share = min(max(PROSE_CHARACTERS - sum(least), 0) / max(sum(most) - sum(least), 1), 1)
+    return [low + share * (high - low) for low, high in zip(least, most, strict=True)]
 
 
 def _longest(cell: Element) -> str:

@@ -1,0 +1,1 @@
+"""A worksheet as a Word file, for students who need their own type size."""
