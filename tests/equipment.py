@@ -7,6 +7,7 @@ import sys
 import tarfile
 from pathlib import Path
 
+from labsheet.formats.pdf.fonts import further_fonts
 from labsheet.system import programs
 
 AXE = "axe-core@4.11.0"
@@ -47,6 +48,17 @@ def axe():
         return package.extractfile("package/axe.min.js").read().decode()
 
 
+def oldest_quarto():
+    """The environment in which labsheet finds the oldest Quarto that it accepts on the PATH."""
+    prefix = programs.prefix_with("Quarto 1.8", "quarto==1.8.27")
+    tools = {"DENO": "deno", "PANDOC": "pandoc", "ESBUILD": "esbuild", "DART_SASS": "sass"}
+    # As conda's activation would set them.
+    own = {f"QUARTO_{key}": str(prefix / "bin" / name) for key, name in tools.items()}
+    own["QUARTO_SHARE_PATH"] = str(prefix / "share" / "quarto")
+    own["QUARTO_DENO_DOM"] = str(next((prefix / "lib").glob("*deno_dom*")))
+    return {**os.environ, **own, "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+
+
 def git():
     if not shutil.which("git"):
         sys.exit("The tests of publishing need git. Install it and run them again.")
@@ -69,6 +81,8 @@ if __name__ == "__main__":
     _install_system_packages()
     programs.quarto()
     programs.assets()
+    oldest_quarto()
+    further_fonts("स🎲", "en")
     verapdf()
     firefox()
     axe()

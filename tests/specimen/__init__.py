@@ -47,7 +47,7 @@ def lay_out(root):
     settings = "title: 'A *b* <i> {{< env HOME >}}'; logo: images/photo.png; paper: Letter"
     settings += "; colour: '#ffcc00'; pages: {about: About the course}"
     made = Course.tiny(root, SCRIPT, "", course=settings)
-    made.append("_quarto.yml", "    guide: {title: The guide, solutions: hidden}\n")
+    made.append("_quarto.yml", "    guide: {title: 'The *whole* $k$ guide', solutions: hidden}\n")
     made.append("_quarto.yml", "    notes: {title: Next week, release: never}\n")
     made.write("analysis/labs/guide.py", '# %% setup\nawkward = "*$5 and 6$*"\n')
     made.write("analysis/labs/notes.py", "# %% setup\n")

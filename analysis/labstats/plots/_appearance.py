@@ -3,6 +3,8 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -11,6 +13,7 @@ from matplotlib import rc_context, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 WIDTH, HEIGHT = 6.3, 3.4
 INK, RULE = "#222222", "#999999"
@@ -28,13 +31,24 @@ LINE_STYLES: tuple[Any, ...] = (
 )
 HATCHES = ("", "////", "\\\\\\\\", "....", "xxx", "||||", "----", "oo", "+++", "**")
 
+
+def _typefaces() -> list[str]:
+    """That of the handouts' captions and tables, where it is installed, before matplotlib's own."""
+    spec = find_spec("font_source_sans_pro")
+    if not (spec and spec.origin):
+        return ["DejaVu Sans"]
+    for face in ("Regular", "It", "Bold"):
+        fontManager.addfont(Path(spec.origin).parent / "files" / f"SourceSansPro-{face}.ttf")
+    return ["Source Sans Pro", "DejaVu Sans"]
+
+
 _STYLE: dict[Any, Any] = {
     "figure.figsize": (WIDTH, HEIGHT),
     "figure.constrained_layout.use": True,
     "figure.titlesize": 9,
     "figure.labelsize": 9,
     "savefig.dpi": 200,
-    "font.family": "DejaVu Sans",
+    "font.family": _typefaces(),
     "font.size": 9,
     "text.color": INK,
     "axes.prop_cycle": cycler(color=COLOURS, linestyle=LINE_STYLES),
@@ -48,8 +62,8 @@ _STYLE: dict[Any, Any] = {
     "grid.color": "#E2E2E2",
     "grid.linewidth": 0.5,
     "hatch.linewidth": 0.5,
-    "legend.fontsize": 8,
-    "legend.title_fontsize": 8,
+    "legend.fontsize": 8.5,
+    "legend.title_fontsize": 8.5,
     "legend.frameon": False,
     "legend.handlelength": 2.6,
     "lines.linewidth": 1.3,
@@ -60,7 +74,7 @@ _STYLE: dict[Any, Any] = {
         for axis in "xy"
         for key, value in {
             "color": INK,
-            "labelsize": 8,
+            "labelsize": 8.5,
             "major.width": 0.6,
             "major.size": 3,
         }.items()

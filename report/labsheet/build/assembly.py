@@ -69,8 +69,10 @@ def assemble(
     }
     offered = allowed if on_demand else allowed & site.keys()
     titles = {"index": course.language.say("home")}
-    titles |= {page: course.title_of(page) for page in course.settings.pages}
-    titles |= {lab: f"{n}. {course.title_of(lab)}" for n, lab in enumerate(course.settings.labs, 1)}
+    plain = {page: course.title_of(page) for page in course.sheets}
+    plain |= {page: outline.title for page, outline in outlines.items() if outline.title}
+    titles |= {page: plain[page] for page in course.settings.pages}
+    titles |= {lab: f"{n}. {plain[lab]}" for n, lab in enumerate(course.settings.labs, 1)}
     titles |= {page: f"{titles[page]} ({r})" for page, r in releases.items() if not r.out}
     listed = {page: title for page, title in titles.items() if page in outlines}
     for page in outlines:
@@ -188,7 +190,8 @@ def _labs(
     cards = []
     for number, (lab, settings) in enumerate(course.settings.labs.items(), 1):
         if lab in outlines:
-            title = make("h2", "no-anchor", make("a", "", course.title_of(lab), href=f"{lab}.html"))
+            words = outlines[lab].title or course.title_of(lab)
+            title = make("h2", "no-anchor", make("a", "", words, href=f"{lab}.html"))
             card = make(
                 "div",
                 "ls-card",

@@ -60,7 +60,7 @@ def fit_prose(main: Element) -> None:
             if sum(widths) > _TIGHT * PROSE_CHARACTERS:
                 stubs = int(widths[0] < PROSE_CHARACTERS / 3)
                 _cut(table, stubs, _runs(widths, stubs, _TIGHT * PROSE_CHARACTERS))
-    for block in find(main, "figure, table, .ls-box, .ls-captioned, .ls-hint-group, .ls-hints"):
+    for block in find(main, "figure, table, .ls-box, .ls-captioned, .ls-hint-group"):
         lines = len(find(block, "tr, p, li, br")) + len(words_of(block)) / TABLE_CHARACTERS
         lines += sum(code.text_content().count("\n") for code in find(block, "pre"))
         if lines > 20 and (block.tag != "figure" or find(block, "table, pre")):

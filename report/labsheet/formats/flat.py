@@ -1,5 +1,6 @@
 """A sheet with nothing left for a browser to do, as paper and Word take it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote, urljoin, urlsplit
@@ -42,6 +43,8 @@ def flat(sheet: Sheet, solutions: bool, medium: str) -> Flat:
     _add_front(sheet, page.main, solutions)
     _mend_links(sheet, page.main)
     _level_headings(page.main)
+    for cell in find(page.main, ".ls-table td"):  # On the site it may be copied into code.
+        cell.text = cell.text and re.sub(r"^-(?=[\d.]+(e[-+]?\d+)?%?$|inf$)", "−", cell.text)
     files |= sheet.figures() | pictures.files
     if logo := sheet.course.settings.logo:
         files[logo_address(logo)] = (sheet.course.root / logo).read_bytes()

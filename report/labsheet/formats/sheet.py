@@ -129,6 +129,7 @@ class Outline:
     search: list[dict[str, str]]
     anchors: list[str]
     links: dict[str, Problem]  # Each address within the site, with what to say if it is broken.
+    title: str = ""  # As plain text, if the settings give it with markup.
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from labsheet.quarto import frame, menus
 from labsheet.quarto.page import Page
 from labsheet.quarto.project import read_named
 from labsheet.system.dom import Element, find, make, serialise, swap
+from labsheet.worksheet.markdown import has_markup
 from labsheet.worksheet.model import Exercise, Hint, Shown
 
 from . import search
@@ -20,6 +21,7 @@ from .styles import ASSETS, logo_address
 
 # Filled when the site is assembled, since what there is to link to depends on the build.
 DOWNLOADS_MARK = "<labsheet-downloads></labsheet-downloads>"
+_WORDS = ".//text()[not(parent::labsheet-svg)]"
 
 
 def produce(sheet: Sheet, solutions: bool) -> Made:
@@ -48,6 +50,10 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
         scrolling.classes.add("ls-scrolls")
         scrolling.set("tabindex", "0")
     passages = search.entries(sheet.worksheet.name, main)
+    marked = has_markup(dict(sheet.worksheet.heading).get("title", ""))
+    title = "".join(find(main, "h1")[0].xpath(_WORDS)).strip() if marked else ""
+    for tab in find(page.root, "head > title") if title and sheet.worksheet.name != "index" else ():
+        tab.text = f"{title} – {sheet.course.settings.title}"
     html = re.sub(
         r"<labsheet-svg>(\d+)</labsheet-svg>",  # As text, since lxml would lower-case `viewBox`.
         lambda found: formulas[int(found[1])].svg,
@@ -60,7 +66,7 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
     links |= _links(sheet, page, page.unlinked)  # They must work on the day.
     text = f"<!DOCTYPE html>\n{html}\n".encode()
     beside = linked | sheet.figures() | live | pictures.files
-    outline, notes = Outline(passages, anchors, links), tuple(pictures.notes)
+    outline, notes = Outline(passages, anchors, links, title), tuple(pictures.notes)
     return Made((text,), beside, inputs | pictures.inputs, outline=outline, notes=notes)
 
 

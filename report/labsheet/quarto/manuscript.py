@@ -4,10 +4,12 @@ Values, code and figures stand in it as placeholders, which are filled once Quar
 So no value is ever read as markup, and new numbers need no new render.
 """
 
+import json
 import re
 from bisect import bisect_right
 from itertools import islice
 
+from labsheet.course.layout import SETTINGS
 from labsheet.errors import Place
 from labsheet.worksheet import markdown
 from labsheet.worksheet.model import (
@@ -45,7 +47,10 @@ class Manuscript:
         self._write("---\n", top)
         self._prose(worksheet.front)
         for key, text in worksheet.heading:
-            self._write(f"{key}: {self.placeholder(text)}\n", top)
+            # The home page has the course's title, which stands in many places as plain text.
+            marked = key == "title" and self.name != "index" and markdown.has_markup(text)
+            written = json.dumps(text, ensure_ascii=False) if marked else self.placeholder(text)
+            self._write(f"{key}: {written}\n", Place(SETTINGS) if marked else top)
         self._write("---\n\n", top)
         self._body(worksheet.body)
         self.markdown = "".join(self._parts)

@@ -27,3 +27,9 @@ def without(text: str, *kinds: str) -> str:
 
 def blank(text: str) -> str:
     return re.sub(r"[^\n]", " ", text)
+
+
+def has_markup(title: str) -> bool:
+    """Whether it plainly has mathematics, code or emphasis, and not just a stray $ or *."""
+    emphasis = re.search(r"(?<![\w*])(\*+)(?=\w)[^*]*\w\1(?![\w*])", title)
+    return bool(emphasis or any(spans(title, "code", "maths")))

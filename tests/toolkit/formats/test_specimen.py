@@ -51,7 +51,7 @@ def test_a_page_looks_as_recorded(pdf, snapshot, words):
 
 def test_only_what_cannot_be_shown_is_reported_with_its_line(specimen_course):
     said = re.findall(r"warning: (\S+): (.*)", specimen_course.run("build"))
-    assert {place: words.split(",")[0].split(":")[0] for place, words in said} == {
+    assert {place: re.split("[,:.]", words)[0] for place, words in said} == {
         specimen_course.line(GUIDE, "Only LaTeX"): "This raw block is left out",
         specimen_course.line(GUIDE, "No font has"): "No font has the character U+F0000",
     }
@@ -164,6 +164,14 @@ def test_titles_and_choices_take_markdown_and_their_values_stay_text(site, paper
     assert title in [mark.get_title() for mark in pdf.get_toc()]
     assert r"Bias of $\hat\beta$ in *small* samples of \*<span>" in notebook
     assert r"The $\ell_2$ norm" in notebook
+
+
+def test_a_labs_title_takes_markdown_and_is_plain_in_the_lists(site, pdf, specimen_course):
+    assert len(find(site, "h1 > em, h1 > .ls-math")) == 2
+    assert pdf.get_metadata_value("Title") == "The whole k guide"
+    home = parse(specimen_course.text("_site/index.html"))
+    assert "The whole k guide" in map(words_of, find(home, ".ls-card h2"))
+    assert "2. The whole k guide" in map(words_of, find(home, ".menu-text"))
 
 
 def test_withheld_choices_tell_no_answer(site, paper, notebook, specimen_course):

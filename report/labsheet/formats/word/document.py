@@ -26,7 +26,7 @@ _STYLES = {
     ".ls-box": "Box",
     ".ls-box-title": "Box Title",
     ".ls-subtitle": "Subtitle",
-    ".ls-byline, .ls-edition, .ls-opening": "Byline",
+    ".ls-byline, .ls-edition, .ls-opening, .ls-total": "Byline",
     ".ls-lead:not(.ls-choices > *), .ls-solution-head, .ls-hints-for, .ls-title-label": "Lead",
     "figcaption, .ls-captioned > p": "Image Caption",
     ".ls-caption-above": "Table Caption",
@@ -83,14 +83,15 @@ def _set_widths(table: Element) -> None:
 
 def _make_headings(main: Element) -> None:
     """The title is no heading in Word, and an exercise is one, so that it can be jumped to."""
+    for pointer in find(main, ".ls-to-hints"):
+        question = pointer.getparent().getparent()
+        question.insert(len(question) - len(find(question[-1], ".ls-room")), make("p", "", pointer))
     level = 0
     for heading in find(main, "h1, h2, h3, h4, h5, h6, .ls-exercise-head"):
         if heading.tag == "h1":
             title = make("div", "ls-word-title", make("p", "", *inside(heading)))
             swap(heading, title)
         elif heading.tag == "p":
-            for pointer in find(heading, ".ls-to-hints"):
-                heading.getparent().insert(len(heading.getparent()) - 1, make("p", "", pointer))
             heading.tag, heading[0].text = f"h{level + 1}", f"{heading[0].text}\u2002"
         else:
             level = int(heading.tag[1]) - 1
@@ -113,7 +114,7 @@ def _make_plain(main: Element) -> None:
     for listing in find(main, "ul.task-list"):  # Its boxes are its bullets.
         for part in (listing, *listing):
             part.tag = "div"
-    for label in find(main, ".ls-label"):
+    for label in find(main, ".ls-label, .ls-letter"):
         label.tag = "strong"
 
 

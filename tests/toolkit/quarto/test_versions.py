@@ -1,0 +1,45 @@
+"""All that labsheet does behind Quarto's back gives the same on the oldest Quarto it accepts."""
+
+import json
+import re
+
+from equipment import oldest_quarto
+
+from labsheet.system.dom import find, parse, words_of
+
+CLASSES = (
+    ".ls-title, .ls-exercise-number, .ls-label, .ls-tag, .ls-math-text, .ls-reference, .ls-number"
+)
+
+
+def test_quarto_1_8_makes_the_same_handouts(specimen_course, tmp_path):
+    """The waiting pre-render, the Lua filters, the class names, `quarto pandoc` and its Deno."""
+    course, environment = specimen_course.copy(tmp_path / "course"), oldest_quarto()
+    course.edit("_quarto.yml", "    one: {title: Lab one, }\n", "")
+    course.edit("_quarto.yml", "    notes: {title: Next week, release: never}\n", "")
+    course.edit("_quarto.yml", "pages: {about: About the course}", "pages: {}")
+    for name in ("one", "notes", "about"):
+        (course.root / f"templates/{name}.qmd.jinja").unlink()
+    course.run("build", env=environment)
+
+    def said(course):
+        page = parse(course.text("_site/guide.html"))
+        cells = json.loads(course.text("_site/guide.ipynb"))["cells"]
+        prose = " ".join(line for cell in cells for line in cell["source"])
+        texts = (
+            *map(words_of, find(page, f"main :is({CLASSES})")),
+            course.text("_site/guide.pdf"),
+            prose,
+        )
+        return [re.findall(r"\w+", re.sub(r"base64,\S+", "", text)) for text in texts]
+
+    assert 'content="quarto-1.8.' in course.text("_site/guide.html")
+    assert said(course) == said(specimen_course)
+
+    # A second render takes its theme from the cache, and from the stand-in for Sass.
+    styles = {name: state for name, state in course.state().items() if "bootstrap" in name}
+    course.write("templates/index.qmd.jinja", "Welcome again.\n")
+    environment["QUARTO_DART_SASS"] = "false"
+    course.run("build", "--to", "html", env=environment)
+    assert "Welcome again." in course.text("_site/index.html")
+    assert styles and styles.items() <= course.state().items()
