@@ -77,7 +77,15 @@ def _run(definitions: list[str], formulas: list[tuple[str, bool]], words: dict[s
     script, folder = Path(__file__).with_name("maths.js"), programs.mathjax()
     asked = {"definitions": definitions, "formulas": formulas, "vocabulary": words}
     done = subprocess.run(
-        [programs.deno(), "run", "--no-config", "--no-remote", "--allow-read", script, folder],
+        [
+            programs.quartos_own("deno"),
+            "run",
+            "--no-config",
+            "--no-remote",
+            "--allow-read",
+            script,
+            folder,
+        ],
         input=json.dumps(asked).encode(),
         env={**os.environ, "DENO_NO_UPDATE_CHECK": "1", "DENO_NO_PACKAGE_JSON": "1"},
         capture_output=True,

@@ -35,11 +35,8 @@ def loose(block: Node) -> Node:
 
 
 def run(text: str, *options: str) -> str:
-    command, _, environment = programs.quarto()
-    pandoc = [own] if (own := environment.get("QUARTO_PANDOC")) else [command, "pandoc"]
-    done = subprocess.run(
-        [*pandoc, "--eol=lf", *options], input=text.encode(), capture_output=True, check=False
-    )
+    command = [programs.quartos_own("pandoc"), "--eol=lf", *options]
+    done = subprocess.run(command, input=text.encode(), capture_output=True, check=False)
     if done.returncode:
         raise error(f"Pandoc stopped, and said:\n{done.stderr.decode(errors='replace').strip()}")
     return done.stdout.decode()

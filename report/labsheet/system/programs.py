@@ -74,18 +74,21 @@ def quarto() -> tuple[str, str, dict[str, str]]:
     return command, QUARTO.partition("==")[2], environment
 
 
-def deno() -> str:
-    """The JavaScript engine that every Quarto comes with."""
+@cache
+def quartos_own(name: str) -> str:
+    """`deno` or `pandoc`, which every Quarto comes with. `quarto pandoc` can lose long output."""
     command, _, environment = quarto()
-    if named := environment.get("QUARTO_DENO") or os.environ.get("QUARTO_DENO"):
+    if named := {**os.environ, **environment}.get(f"QUARTO_{name.upper()}"):
         return named
     answer = subprocess.run([command, "--paths"], capture_output=True, text=True, check=False)
     folder = Path(answer.stdout.partition("\n")[0].strip())
     chip = "aarch64" if platform.machine() in ("arm64", "aarch64") else "x86_64"
     for place in (folder / "tools" / chip, folder / "tools", folder):
-        if found := shutil.which("deno", path=place):
+        if found := shutil.which(name, path=place):
             return found
-    raise error(f"The Quarto at {command} has no Deno. Install it again, or take it off the PATH.")
+    raise error(
+        f"The Quarto at {command} has no {name}. Install it again, or take it off the PATH."
+    )
 
 
 @cache

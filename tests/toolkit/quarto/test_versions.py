@@ -5,6 +5,7 @@ import re
 
 from equipment import oldest_quarto
 
+from labsheet.system import programs
 from labsheet.system.dom import find, parse, words_of
 
 CLASSES = (
@@ -13,7 +14,7 @@ CLASSES = (
 
 
 def test_quarto_1_8_makes_the_same_handouts(specimen_course, tmp_path):
-    """The waiting pre-render, the Lua filters, the class names, `quarto pandoc` and its Deno."""
+    """The waiting pre-render, the Lua filters, the class names, and its own Pandoc and Deno."""
     course, environment = specimen_course.copy(tmp_path / "course"), oldest_quarto()
     course.edit("_quarto.yml", "    one: {title: Lab one, }\n", "")
     course.edit("_quarto.yml", "    notes: {title: Next week, release: never}\n", "")
@@ -43,3 +44,18 @@ def test_quarto_1_8_makes_the_same_handouts(specimen_course, tmp_path):
     course.run("build", "--to", "html", env=environment)
     assert "Welcome again." in course.text("_site/index.html")
     assert styles and styles.items() <= course.state().items()
+
+
+def test_deno_and_pandoc_are_found_where_quartos_installer_puts_them(tmp_path, monkeypatch):
+    for name in (
+        "quarto",
+        *(f"tools/{chip}/deno" for chip in ("x86_64", "aarch64")),
+        "tools/pandoc",
+    ):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"#!/bin/sh\necho '{tmp_path}'; echo /share\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setattr(programs, "quarto", lambda: (str(tmp_path / "quarto"), "1.8.27", {}))
+    look_up = programs.quartos_own.__wrapped__
+    assert re.fullmatch(rf"{tmp_path}/tools/\w+/deno", look_up("deno"))
+    assert look_up("pandoc") == f"{tmp_path}/tools/pandoc"
