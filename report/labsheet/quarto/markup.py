@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from labsheet.system.dom import Element, find, make, parse, words_of
+from labsheet.system.dom import Element, find, make, parse, swap, words_of
 
 # All that the formats and their style sheets need to know of Quarto's names.
 _NAMES = {
@@ -64,6 +64,9 @@ def tidy(page: Element) -> None:
         drawing.set("data-drawing", str(number))
         if drawing.tag == "svg":
             _size_graph(drawing)
+    for code in find(page, "main pre:not(.sourceCode) > code"):  # In no language that it knows.
+        swap(block := code.getparent(), listing := make("div", "ls-listing"))
+        listing.append(block)
     for theirs, ours in _NAMES.items():
         for element in find(page, theirs):
             element.classes.add(ours)

@@ -63,6 +63,14 @@ def test_a_notebook_comes_with_the_files_that_it_uses_and_no_others(course, mine
     assert "# Mine." in course.text("_quarto.yml")
 
 
+def test_a_columns_name_brings_no_folder_from_far_or_near(course, mine):
+    for name in ("y/private.txt", "term/y/private.txt", "term/nb/y/private.txt", "term/data/d.csv"):
+        mine.write(name, "x")
+    mine.write("term/nb/a.py", 'read(Path("..") / "data" / "d.csv")["y"]')
+    bring(course, mine.root / "term/nb/a.py")
+    assert set(course.state("labs/a")) == {"nb/a.py", "data/d.csv"}
+
+
 def test_the_report_says_what_is_hidden_and_what_is_left_to_do(course, mine):
     cells = [
         "**Exercise 1.** Why? ![](https://example.org/far.png)",

@@ -14,15 +14,18 @@ from pathlib import Path
 
 from labsheet.course.script import Source, modules_imported, syntax_tree
 from labsheet.errors import CourseError, Place
-from labsheet.system.fingerprints import files_under
 
 _MAGICS = ("system", "getoutput", "run_line_magic", "run_cell_magic")
+_LISTS = re.compile(
+    r"listdir|scandir|iterdir|walk\(|glob\(|parquet|load_files|Folder|from_directory"
+)
 
 
 @dataclass
 class Needs:
     folder: Path
     files: set[Path] = field(default_factory=set)
+    lists: bool = False  # Whether the code takes in whole folders.
     modules: set[str] = field(default_factory=set)  # Those that are not among the files.
     strings: dict[str, Place] = field(default_factory=dict)  # `*` stands for what is filled in.
 
@@ -34,6 +37,7 @@ def needs_of(steps: Iterable[Source], folder: Path) -> Needs:
             for text, line in _strings(step):
                 needs.strings.setdefault(text, step.place.below(line - 1))
         needs.modules |= modules_imported(step.text for step in waiting)
+        needs.lists |= any(_LISTS.search(step.text) for step in waiting)
         _find(needs)
         scripts = {path for path in needs.files if path.suffix == ".py"} - read
         read |= scripts
@@ -49,7 +53,7 @@ def _find(needs: Needs) -> None:
     # A path is often joined from parts, so every name is also looked for in every folder named.
     folders = [needs.folder]
     for folder in folders:
-        for text in named:
+        for text in named if folder == needs.folder else (t for t in named if ".." not in t):
             for path in _matches(folder, text):
                 if path.is_file():
                     needs.files.add(path)
@@ -57,20 +61,22 @@ def _find(needs: Needs) -> None:
                     folders.append(path)
     for folder in folders:
         for module in sorted(needs.modules):
-            package = [*(folder / module).rglob("*.py")] if (folder / module).is_dir() else []
-            if found := [*_matches(folder, f"{module}.py"), *package]:
+            if found := [*_matches(folder, f"{module}.py"), *_matches(folder, f"{module}/**/*.py")]:
                 needs.files.update(found)
                 needs.modules.discard(module)
-    for folder in folders:
-        listed = not any(folder in path.parents for path in needs.files)
-        if listed and not needs.folder.is_relative_to(folder):
-            needs.files.update(files_under(folder))
+    for folder in folders if needs.lists else ():
+        unused = not any(folder in path.parents for path in needs.files)
+        if unused and not needs.folder.is_relative_to(folder):
+            needs.files.update(path for path in _matches(folder, "**/*") if path.is_file())
 
 
 def _matches(folder: Path, text: str) -> list[Path]:
     with suppress(OSError, ValueError):
-        paths = folder.glob(text) if "*" in text else [folder / text] * (folder / text).exists()
-        return [Path(normpath(path)) for path in paths if path.name[:1] != "." or text[:1] == "."]
+        if "*" not in text:
+            return [Path(normpath(folder / text))] * (folder / text).exists()
+        inner = (path.relative_to(folder) for path in folder.glob(text))
+        seen = (path for path in inner if not re.search(r"(^|/)\.\w", path.as_posix()))
+        return [Path(normpath(folder / path)) for path in seen]  # Nothing of .git or .venv.
     return []
 
 
@@ -98,6 +104,8 @@ def _strings(step: Source) -> Iterator[tuple[str, int]]:
                 words = re.findall(r"""["']([^"'\n]+)["']|([^\s"'()=,<>|]+)""", typed)
                 yield from ((quoted or word, node.lineno) for quoted, word in words if word != "..")
                 continue
+            case ast.Attribute(_, "parent" | "pardir"):
+                text = ".."
             case _:
                 continue
         yield text, node.lineno

@@ -88,6 +88,8 @@ class Inline:
                 if re.match(r"\{%\W*(end)?solution", found.string[found.start() :])
                 else "&#123;"
             )
+        if named := re.match(r"\{\{<\s*([\w-]+)", whole):
+            self.links.shortcode(named[1], place)
         if found["kept"] or found["sign"]:
             return None if found["sign"] and self.jupyter and whole != "~~" else whole
         if is_construct(found, self.names):

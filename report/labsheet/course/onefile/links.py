@@ -14,6 +14,7 @@ from labsheet.course.layout import find_file
 from labsheet.errors import Place, Problem
 
 _BADGE = re.compile(r"badge|shields\.io|open[-_]in[-_]|launch", re.I)
+_SHORTCODES = "var meta env pagebreak kbd video include embed placeholder lipsum contents version"
 # A linked file is published as it is.
 _MAY_HOLD_ANSWERS = re.compile(r"\.(ipynb|qmd|rmd|md|py|r|jinja|ya?ml|html?)$", re.I)
 # These open the lecturer's own file, solutions and all.
@@ -46,7 +47,8 @@ class Links:
         elif "<<" in typed:
             return typed
         elif _MAY_HOLD_ANSWERS.search(name) or answers.names_answer([name]):
-            self._note(place, f"The link to {typed} is plain text: that file may hold answers.")
+            why = "that file is no lab of this course, and may hold answers"
+            self._note(place, f"The link to {typed} is plain text: {why}.")
             return None
         elif file := self._file(name):
             return quote(file)
@@ -84,6 +86,11 @@ class Links:
             alt = self.language.say("alt-named" if stem else "alt-unnamed", name=stem)
             self._note(place, f"The picture {name} has no alt text, so it is described as “{alt}”.")
         return source, alt
+
+    def shortcode(self, name: str, place: Place) -> None:
+        if name not in _SHORTCODES.split() and not (self.root / "_extensions").is_dir():
+            remedy = "Copy its `_extensions` folder into the course, or remove it."
+            self._note(place, f"The shortcode `{name}` is an extension's, and is printed. {remedy}")
 
     def _file(self, name: str) -> str | None:
         self.files.append(file := normpath(join(self.folder, name.replace("\\", "/"))).lstrip("/"))
