@@ -37,13 +37,16 @@ def test_quarto_1_8_makes_the_same_handouts(specimen_course, tmp_path):
     assert 'content="quarto-1.8.' in course.text("_site/guide.html")
     assert said(course) == said(specimen_course)
 
-    # A second render takes its theme from the cache, and from the stand-in for Sass.
-    styles = {name: state for name, state in course.state().items() if "bootstrap" in name}
-    course.write("templates/index.qmd.jinja", "Welcome again.\n")
-    environment["QUARTO_DART_SASS"] = "false"
-    course.run("build", "--to", "html", env=environment)
-    assert "Welcome again." in course.text("_site/index.html")
-    assert styles and styles.items() <= course.state().items()
+    # Once a theme is compiled, it comes from the cache, even if Sass would fail.
+    styles = []
+    for sass in (environment["QUARTO_DART_SASS"], "false"):
+        course.write("templates/index.qmd.jinja", f"Welcome {len(styles)}.\n")
+        course.run("build", "--to", "html", env=environment | {"QUARTO_DART_SASS": sass})
+        styles.append(
+            {name: state for name, state in course.state().items() if "bootstrap" in name}
+        )
+    assert "Welcome 1." in course.text("_site/index.html")
+    assert styles[0] and styles[0] == styles[1]
 
 
 def test_deno_and_pandoc_are_found_where_quartos_installer_puts_them(tmp_path, monkeypatch):
