@@ -145,7 +145,7 @@ def test_search_opens_tabs_and_folds_but_finds_no_solution(french, reader):
 @pytest.mark.parametrize("width", [DESKTOP, PHONE])
 def test_nothing_hides_under_the_header(site, reader, width):
     reader.open(f"{site}/weekly.html#eq-qda", width)
-    assert reader.in_view(reader.one("#eq-qda svg"))
+    assert reader.in_view(reader.one("#eq-qda .ls-display"))
     reader.js("document.querySelector('#sec-qda summary').focus()")
     for _ in range(12):
         reader.press(Keys.TAB, holding=Keys.SHIFT)

@@ -40,7 +40,7 @@ def dress(page: Element, logo: str, language: Language) -> None:
         sidebar.set("aria-label", language.say("labs"))
     for title in find(page, "#toc-title"):
         title.text = title.text and title.text.replace(CONTENTS, language.say("contents"))
-    for brand in find(page, "a.navbar-brand")[: 1 if logo else 0]:
+    for brand in find(page, "a.navbar-brand, .sidebar-title > a")[: 1 if logo else 0]:
         brand.insert(0, make("img", "ls-logo", src=logo, alt=""))
 
 

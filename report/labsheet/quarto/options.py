@@ -56,6 +56,12 @@ def _of_the_course(course: Course) -> Iterator[tuple[Keys, str]]:
     if isinstance(website.get("search"), dict):
         message = "The search is labsheet's own, and has no options. `search: false` removes it."
         yield ("website", "search"), message
+    sidebar = website.get("sidebar")
+    if website.get("page-navigation") and not (
+        isinstance(sidebar, list) or isinstance(_mapping(sidebar).get("contents"), list)
+    ):
+        message = "`page-navigation` has no effect unless the sidebar's `contents` lists the pages."
+        yield ("website", "page-navigation"), message
     if not re.match("https?://.", str(website.get("site-url") or "https://.")):
         yield ("website", "site-url"), "Give the site's whole address, starting with https://."
     for key, value in course.quarto.items():

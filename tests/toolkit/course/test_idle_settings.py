@@ -43,6 +43,7 @@ def read(tmp_path, quarto="", course="", front="toc: true", text=""):
         ({"quarto": "website:\n  search: {type: textbox}"}, "search", "has no options"),
         ({"quarto": "website:\n  site-url: example.org"}, "site-url", "whole address"),
         ({"quarto": "website:\n  navbar:\n    left: [onne.qmd]"}, "onne", "Did you mean `one`?"),
+        ({"quarto": "website:\n  page-navigation: true"}, "page-nav", "lists the pages"),
         ({"course": "logo: logo.pdf"}, "logo", "A browser cannot show"),
     ],
 )
