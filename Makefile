@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: course preview test lint bench constraints clean
+.PHONY: course preview test lint newest bench constraints clean
 
 course: .venv/installed
 	$(BIN)/labsheet build
@@ -21,6 +21,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+# Builds the course on the newest Python, with the newest libraries.
+newest: .venv/installed
+	$(BIN)/python tests/newest.py
 
 bench: .venv/installed-dev
 	$(BIN)/python tests/equipment.py

@@ -8,7 +8,7 @@ import tarfile
 from pathlib import Path
 
 from labsheet.formats.pdf.fonts import further_fonts
-from labsheet.system import programs
+from labsheet.system import pango, programs
 
 AXE = "axe-core@4.11.0"
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -83,6 +83,7 @@ if __name__ == "__main__":
     programs.assets()
     oldest_quarto()
     further_fonts("स🎲", "en")
+    programs.prefix_with("Pango", pango.PACKAGE)
     verapdf()
     firefox()
     axe()

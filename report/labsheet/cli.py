@@ -51,7 +51,8 @@ def labsheet(
 
     \b
     From the notebooks you have to a published site:
-      labsheet new my-course && cd my-course
+      labsheet new my-course
+      cd my-course
       labsheet import ../week1.ipynb ../week2.qmd
       labsheet preview
       labsheet publish
@@ -374,5 +375,9 @@ def main() -> None:
     except CourseError as fault:
         sys.exit("\n" + "\n\n".join(f"error: {problem}" for problem in fault.problems))
     except OSError as fault:
-        place = f"{fault.filename}: " if fault.filename else ""
-        sys.exit(f"error: {place}{fault.strerror or fault}. Mend that and run the command again.")
+        file, remedy = fault.filename, "Mend that"
+        if getattr(fault, "winerror", 0) in (5, 32):  # Windows replaces nothing that is open.
+            file = file if Path(file or "").exists() else fault.filename2
+            remedy = "If it is open in another program, or a file in it is, close that"
+        place = f"{file}: " if file else ""
+        sys.exit(f"error: {place}{fault.strerror or fault}. {remedy} and run the command again.")

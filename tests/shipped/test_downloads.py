@@ -14,6 +14,7 @@ import nbformat
 import pytest
 from courses import Course
 from equipment import run_from, verapdf
+from newest import warnings_shown
 from packaging.requirements import Requirement
 
 from labsheet.system.dom import find, parse, words_of
@@ -150,3 +151,8 @@ def test_a_class_set_varies_the_answers(tmp_path, lab):
         if re.match("Exercise", column[0])
     ]
     assert sum(first != second for first, second in answers) >= 2
+
+
+def test_no_lab_shows_a_warning(real_course):
+    assert len(list(real_course.root.glob("_instructor/*.results.json"))) == 3
+    assert list(warnings_shown(real_course.root)) == []

@@ -18,7 +18,7 @@ from labsheet.lab.runner import Lab, Run
 from labsheet.progress import Progress
 from labsheet.quarto.project import Project
 from labsheet.quarto.renderer import Renderer
-from labsheet.system import programs, workers
+from labsheet.system import pango, programs, workers
 from labsheet.system.cache import write_whole
 from labsheet.system.dependence import saved_since
 from labsheet.system.fingerprints import bytes_state, path_state
@@ -175,7 +175,9 @@ def _formats_of(course: Course, lab: Lab) -> list[Format]:
 
 
 def start_workers(labs: Iterable[Lab], formats: Iterable[Format]) -> None:
+    formats = list(formats)
     needed = ["labsheet.build.handout", *(format_.module for format_ in formats)]
+    environment = pango.environment() if any(format_.prints for format_ in formats) else {}
     workers.start_server(
-        dict.fromkeys([*(name for lab in labs for name in lab.imports()), *needed])
+        dict.fromkeys([*(name for lab in labs for name in lab.imports()), *needed]), environment
     )

@@ -1,8 +1,10 @@
 """The lab pack: a zip of the starter notebook and all that it needs to run."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterable
+from importlib.metadata import metadata
 
 from labsheet.course.script import modules_imported
 from labsheet.system import programs
@@ -57,7 +59,10 @@ def _pack(sheet: Sheet, starter: bytes, pictures: Files, wanted: list[str]) -> b
     beside = library_files() | pictures | {f"{lab}.ipynb": starter}
     files = {folder + name: data for name, data in beside.items()} | sheet.kit.files
     files["requirements.txt"] = "".join(f"{line}\n" for line in wanted).encode()
-    needs, keep = sheet.language.say("pack-needs", version="3.11"), sheet.language.say("pack-keep")
+    needs, keep = (
+        sheet.language.say("pack-needs", version=_python_for(wanted)),
+        sheet.language.say("pack-keep"),
+    )
     readme = _README.format(
         title=sheet.course.title_of(lab), lab=folder + lab, needs=needs, keep=keep
     )
@@ -69,6 +74,15 @@ def _pack(sheet: Sheet, starter: bytes, pictures: Files, wanted: list[str]) -> b
             entry.external_attr = (0o40755 if name.endswith("/") else 0o100644) << 16
             zipped.writestr(entry, data, zipfile.ZIP_DEFLATED, compresslevel=3)
     return archive.getvalue()
+
+
+def _python_for(wanted: list[str]) -> str:
+    """The oldest Python on which these releases of the libraries can be installed."""
+    names = (line.partition(">=")[0] for line in wanted if ">=" in line)
+    needs = " ".join(
+        need for name in names for need in metadata(name).get_all("Requires-Python", [])
+    )
+    return f"3.{max([11, *map(int, re.findall(r'>= *3[.]([0-9]+)', needs))])}"
 
 
 def requirements(steps: list[str], given: Files) -> list[str]:

@@ -28,6 +28,7 @@ class Format:
     with_solutions: tuple[Product, ...] = ()
     needs_code: bool = False
     binds: bool = False  # Its `produce` takes several sheets, and makes one file of them.
+    prints: bool = False  # It needs Pango.
 
     def products(self, solutions: bool) -> tuple[Product, ...]:
         return self.with_solutions if solutions else self.for_students
@@ -49,6 +50,7 @@ PDF = Format(
     "PDFs",
     (Product("{}.pdf", "download-pdf"),),
     (Product("{}-solutions.pdf", "download-solutions-pdf"),),
+    prints=True,
 )
 PACK = Format(
     "notebook",
@@ -75,6 +77,7 @@ BOOK = Format(
     (Product("book.pdf"),),
     (Product("book-solutions.pdf"),),
     binds=True,
+    prints=True,
 )
 
 # In the order of their making: the PDFs reuse the pages' formulas, and packs fill the gaps.

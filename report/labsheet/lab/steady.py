@@ -39,6 +39,12 @@ def without_addresses(text: str) -> str:
 
 
 def without_paths(text: str, folder: Path) -> str:
-    text = text.replace(f"{folder}{os.sep}", "").replace(str(folder), ".")
-    text = text.replace(sys.prefix, "…").replace(sys.base_prefix, "…")
+    """On Windows a path is printed with backslashes, slashes or doubled backslashes."""
+    for spell in (
+        str,
+        lambda path: str(path).replace("\\", "/"),
+        lambda path: repr(str(path))[1:-1],
+    ):
+        text = text.replace(spell(f"{folder}{os.sep}"), "").replace(spell(folder), ".")
+        text = text.replace(spell(sys.prefix), "…").replace(spell(sys.base_prefix), "…")
     return _TEMPORARY.sub("…", text)

@@ -15,8 +15,11 @@ def write_whole(path: Path, data: bytes) -> None:
     """Write so that a reader, or a killed build, finds the old file or the new one."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
-    draft.write_bytes(data)
-    draft.replace(path)
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -49,7 +52,10 @@ class Cache:
             entry.comment = f"{key} {len(files)}".encode()
             for name, data in files.items():
                 entry.writestr(name, data)
-        draft.replace(self.folder / key)
+        try:
+            draft.replace(self.folder / key)
+        except PermissionError:  # Windows, while another worker reads an entry of that key.
+            draft.unlink()
 
     def prune(self) -> None:
         """Drop the entries unused for longest, once the cache is large."""

@@ -2,4 +2,7 @@
 
 import gc
 
+from .pango import load_first
+
+load_first()
 gc.disable()  # Imports make next to no garbage, and looking for it is a fifth of their time.

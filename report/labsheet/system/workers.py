@@ -1,27 +1,28 @@
-"""Worker processes, forked from one server that has imported the heavy libraries once."""
+"""Worker processes. On Linux they are forked from one server that has the heavy libraries."""
 
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from labsheet.errors import CourseError, stop_on
+
+from .offspring import kill_group, lead_group
 
 S = TypeVar("S")
 T = TypeVar("T")
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
-if sys.platform == "win32":
-    _context = multiprocessing.get_context("spawn")
-else:
-    _context = multiprocessing.get_context("forkserver")
+# Windows cannot fork, and macOS cannot once its libraries are loaded. Tests set the variable.
+FORKS = sys.platform == "linux" and not os.environ.get("LABSHEET_NO_FORK")
+_context: Any = multiprocessing.get_context("forkserver" if FORKS else "spawn")
 
 # Results must not depend on the terminal, on hash order or on the number of cores.
 _ENVIRONMENT = {
@@ -48,32 +49,36 @@ class WorkerLostError(Exception):
         self.note = note
 
 
-def start_server(preload: Iterable[str]) -> None:
+def start_server(preload: Iterable[str], environment: Mapping[str, str] | None = None) -> None:
     """Begin importing `preload` in the background. Only the first call has an effect."""
-    with _starting:
-        saved = dict(os.environ)
-        os.environ.update(_ENVIRONMENT)
-        if sys.platform == "win32":  # Each process starts afresh there, and inherits these.
-            return
+    _ENVIRONMENT.update(environment or {})
+    if FORKS:
         from multiprocessing import forkserver
 
-        modules = [
-            "labsheet.system.server_start",
-            "labsheet.cli",
-            *preload,
-            "labsheet.system.server_ready",
-        ]
-        _context.set_forkserver_preload(modules)
-        forkserver.ensure_running()
-        os.environ.clear()
-        os.environ.update(saved)
+        first, last = "labsheet.system.server_start", "labsheet.system.server_ready"
+        with _workers_environment():
+            _context.set_forkserver_preload([first, "labsheet.cli", *preload, last])
+            forkserver.ensure_running()
+
+
+@contextmanager
+def _workers_environment() -> Iterator[None]:
+    """A new Python takes its environment from ours, as it starts."""
+    with _starting:
+        saved = {name: os.environ.get(name) for name in _ENVIRONMENT}
+        os.environ.update(_ENVIRONMENT)
+        try:
+            yield
+        finally:
+            for name, value in saved.items():
+                os.environ.pop(name) if value is None else os.environ.update({name: value})
 
 
 def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -> T:
     """`work(*arguments)` in a fresh process."""
     ours, theirs = _context.Pipe(duplex=False)
     process = _context.Process(target=_serve, args=(theirs, work, arguments))
-    with _starting:
+    with _starting if FORKS else _workers_environment():
         process.start()
     theirs.close()
     _running.add(process)
@@ -81,7 +86,7 @@ def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -
 
     def expire() -> None:
         expired.set()
-        _kill(process)
+        kill_group(process)
 
     timer = threading.Timer(min(seconds or 1e6, 1e6), expire)
     timer.daemon = True
@@ -99,7 +104,7 @@ def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -
         raise WorkerLostError(None if expired.is_set() else process.exitcode, note) from None
     finally:
         timer.cancel()
-        _kill(process)
+        kill_group(process)
         _running.discard(process)
         ours.close()
 
@@ -128,7 +133,7 @@ def each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
 
 def stop_all() -> None:
     for process in list(_running):
-        _kill(process)
+        kill_group(process)
 
 
 _parent: Any = None
@@ -139,18 +144,10 @@ def leave_note(note: object) -> None:
     _parent.send(("note", note))
 
 
-def _kill(process: Any) -> None:
-    with suppress(OSError):
-        if sys.platform != "win32":
-            os.killpg(process.pid, signal.SIGKILL)  # Takes the programs a lab started too.
-    process.kill()
-
-
 def _serve(parent: Connection, work: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
     global _parent
     _parent = parent
-    if sys.platform != "win32":
-        os.setsid()
+    lead_group()
     threading.Thread(target=_die_with_parent, daemon=True).start()
     try:
         parent.send(("result", work(*arguments)))
@@ -161,4 +158,4 @@ def _serve(parent: Connection, work: Callable[..., Any], arguments: tuple[Any, .
 def _die_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
-        _kill(multiprocessing.current_process()) if sys.platform != "win32" else os._exit(1)
+        os._exit(1) if sys.platform == "win32" else os.killpg(0, signal.SIGKILL)

@@ -186,13 +186,17 @@ def test_a_suitable_quarto_on_the_path_is_used_and_an_old_one_is_not(tmp_path, m
         assert (programs.quarto.__wrapped__()[0] == shutil.which("quarto")) == used
 
 
-def test_without_pango_the_site_builds_and_printing_names_the_remedy(built, tmp_path):
-    Course(tmp_path).write("mock/weasyprint.py", "raise OSError('cannot load library pango')")
-    environment = os.environ | {"PYTHONPATH": str(tmp_path / "mock")}
-    built.edit(TEMPLATE, "There are", "We have")
-    assert "Printing needs the Pango library" in built.fails("build", env=environment)
-    built.run("build", "--to", "html", env=environment)
-    assert "We have" in built.text("_site/one.html")
+def test_with_no_pango_and_no_fork_the_course_is_the_same(tiny_course, built, tmp_path):
+    """As on Windows and macOS. An empty file found first puts a library out of reach."""
+    for name in ("pango-1.0.so.0", "pangoft2-1.0.so.0", "harfbuzz.so.0", "fontconfig.so.1"):
+        Course(tmp_path).write(f"broken/lib{name}", "")
+    environment = os.environ | {"LD_LIBRARY_PATH": str(tmp_path / "broken")}
+    plain = subprocess.run([sys.executable, "-c", "import weasyprint"], env=environment)
+    assert plain.returncode != 0
+    built.append(SCRIPT, "# Runs again.\n")
+    built.run("build", env=environment | {"LABSHEET_NO_FORK": "1"})
+    assert built.values() == tiny_course.values()
+    assert built.text("_site/one.pdf") == tiny_course.text("_site/one.pdf")
 
 
 def test_outside_a_course_the_message_says_what_to_do(tmp_path):

@@ -69,12 +69,20 @@ def test_git_ignores_the_solutions_and_keeps_the_rest(course, tmp_path):
     assert ignored.split() == made
 
 
+def test_the_workflow_deploys_the_published_branch_by_githubs_own_actions(course):
+    deploy = YAML(typ="safe").load(course / ".github/workflows/publish.yml")["jobs"]["deploy"]
+    used = [step["uses"].partition("@")[0].removeprefix("actions/") for step in deploy["steps"]]
+    assert used == ["checkout", "upload-pages-artifact", "deploy-pages"]
+    assert deploy["steps"][0]["with"] == {"ref": "gh-pages"} and "publish" in deploy["needs"]
+    assert deploy["permissions"]["pages"] == deploy["permissions"]["id-token"] == "write"
+
+
 def test_the_workflow_checks_before_it_publishes(course):
     workflow = YAML(typ="safe").load(course / ".github/workflows/publish.yml")
     assert set(workflow["on"]) == {"push", "schedule", "workflow_dispatch"}
     assert workflow["permissions"] == {"contents": "write"}
     commands = "\n".join(step.get("run", "") for step in workflow["jobs"]["publish"]["steps"])
-    order = ["libpango", "pip install -r requirements.txt", "labsheet check", "labsheet publish"]
+    order = ["pip install -r requirements.txt", "labsheet check", "labsheet publish"]
     assert sorted(order, key=commands.index) == order
 
 
@@ -89,7 +97,7 @@ def test_the_workflow_checks_before_it_publishes(course):
 )
 def test_an_hourly_run_goes_on_when_a_release_is_due(course, tmp_path, next_change, now, due):
     workflow = YAML(typ="safe").load(course / ".github/workflows/publish.yml")
-    [step] = workflow["jobs"]["due"]["steps"]
+    step = workflow["jobs"]["due"]["steps"][0]
     script = 'gh() { echo "$MESSAGE"; }; date() { echo "$NOW"; }\n' + step["run"]
     facts = {"MESSAGE": Record(next_change=next_change).message(), "NOW": now}
     env = os.environ | facts | {"GITHUB_OUTPUT": str(tmp_path / "said")}

@@ -1,7 +1,6 @@
 """The user's table, and what they asked for, checked against each other."""
 
 import re
-import shlex
 import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping
@@ -13,6 +12,7 @@ import pandas as pd
 
 import labstats
 from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
+from labsheet.system.portable import as_typed
 from labstats.formulas import factorize
 
 _OPTION = re.compile(
@@ -40,7 +40,7 @@ def _as_flags(found: re.Match[str]) -> str:
         return "--monthfirst" if value == "False" else "--dayfirst"
     name = name.replace("_", "-")
     values = re.findall(r"""'[^']*'|"[^"]*"|\w+""", value.replace("False", "0"))
-    typed = [shlex.quote(v[1:-1]) if v[0] in "'\"" else v for v in values]
+    typed = [as_typed(v[1:-1]) if v[0] in "'\"" else v for v in values]
     return " ".join(f"--{name} {item}" for item in typed) or f"--{name}"
 
 

@@ -1,7 +1,6 @@
 """`labsheet new`: a course folder that builds, and that GitHub can check and publish."""
 
 import re
-import shlex
 import sys
 from pathlib import Path
 from textwrap import indent
@@ -11,6 +10,7 @@ from labsheet.course.dates import local_zone
 from labsheet.course.layout import SETTINGS
 from labsheet.course.yaml_text import dump, load
 from labsheet.errors import error
+from labsheet.system.portable import as_typed
 
 from .requirement import own_requirement, pinned_libraries
 from .starter import starter_files
@@ -57,7 +57,7 @@ def new_course(folder: Path, empty: bool) -> list[str]:
     with created(folder, files):
         return filled(
             "course/next-steps.txt",
-            folder=shlex.quote(str(folder)),
+            folder=as_typed(str(folder)),
             empty=empty,
             kept_readme=kept_readme,
             requirement=requirement,

@@ -65,7 +65,8 @@ class _Session:
                 self._refresh()
                 self._saved.wait(0.4)  # The browser has the cores first, to reload.
                 self._builder.renderer.warm(1)
-                self._saved.wait()
+                while not self._saved.wait(0.3):  # Windows lets Ctrl-C end no longer a wait.
+                    pass
                 self._saved.clear()
         finally:
             self._stop.set()

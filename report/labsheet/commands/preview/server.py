@@ -1,7 +1,7 @@
 """Serving a site from memory, on loopback only, and telling open pages when it changes."""
 
 import json
-import mimetypes
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,11 +13,14 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from labsheet.system.cache import Files
+from labsheet.system.portable import media_type
 
 _BLANK = b"<!DOCTYPE html><html lang=en><title>Preview</title><body><p>%s</p></body></html>"
 
 
 class Server(ThreadingHTTPServer):
+    allow_reuse_address = sys.platform != "win32"  # There it would share a port that is in use.
+
     def __init__(self, port: int, make: Callable[[str], bytes | None]) -> None:
         """`make` supplies the downloads, which are only made when someone asks for them."""
         super().__init__(("127.0.0.1", port), _Handler)
@@ -95,9 +98,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _send(self, name: str, data: bytes, found: bool) -> None:
         with suppress(ConnectionError):  # The page was closed or reloaded.
             self.send_response(HTTPStatus.OK if found else HTTPStatus.NOT_FOUND)
-            self.send_header(
-                "Content-Type", mimetypes.guess_type(name)[0] or "application/octet-stream"
-            )
+            self.send_header("Content-Type", media_type(name))
             self.send_header("Content-Length", str(len(data)))
             # Quarto's libraries and the fonts never change under the same name.
             steady = found and name.startswith("site_libs/") and "labsheet/" not in name

@@ -48,7 +48,10 @@ def publish(
         lines += _push(root, remote, history, output, site, record)
     lines += _remarks(remote, output, record, sorted(set(outdated.values())))
     if address := site_address(remote.address, site.get(DOMAIN, b"").decode(errors="replace")):
-        lines.append(f"Once Settings → Pages serves the {PAGES} branch, the site is at {address}")
+        lines.append(
+            f"The site is at {address} once the workflow has deployed {PAGES}, within the hour. "
+            "To have it there now, choose Actions → Run workflow."
+        )
     return lines
 
 

@@ -1,23 +1,19 @@
 """Printing a sheet with WeasyPrint, as a tagged PDF."""
 
-import contextlib
 import gc
-import io
-import mimetypes
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from labsheet.course.layout import TEMPLATES, find_file, read_source
-from labsheet.errors import error
 from labsheet.formats.sheet import Made, Sheet
 from labsheet.formats.styles import style_sheet
-from labsheet.system import programs
+from labsheet.system import pango, programs
 from labsheet.system.cache import Files
 from labsheet.system.dom import Element, make, serialise
 from labsheet.system.fingerprints import bytes_state
+from labsheet.system.portable import media_type
 
 from . import losses
 from .emoji import draw_emoji
@@ -25,21 +21,10 @@ from .fonts import EMOJI, font_configuration, font_faces, further_fonts
 from .inlays import Inlays
 from .paper import Paper, paper
 
-try:
-    with contextlib.redirect_stdout(io.StringIO()):  # It prints its own, longer advice.
-        import weasyprint
-except OSError:
-    weasyprint = None
+with pango.within_reach():
+    import weasyprint
 
 _BASE = "file:///sheet/"  # Only a stem for relative addresses: the fetcher never opens it.
-_INSTALL_PANGO = {
-    "darwin": "brew install pango",
-    "win32": "winget install MSYS2.MSYS2 && C:\\msys64\\usr\\bin\\pacman -S mingw-w64-x86_64-pango",
-}.get(
-    sys.platform,
-    "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
-    "    (on Fedora: sudo dnf install pango)",
-)
 
 
 def produce(sheet: Sheet, solutions: bool) -> Made:
@@ -51,11 +36,6 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
 
 def printed(sheet: Sheet, papers: Sequence[Paper], title: str, body: Element) -> Made:
     """`body` holds the `papers`, and takes its course and language from `sheet`."""
-    if weasyprint is None:
-        raise error(
-            f"Printing needs the Pango library, which is missing. Install it with\n"
-            f"    {_INSTALL_PANGO}\nMeanwhile, `labsheet build --to html` builds the site."
-        )
     root, settings, inlays = sheet.course.root, sheet.course.settings, Inlays()
     formulas = {name: formula for each in papers for name, formula in each.formulas.items()}
     files = {name: inlays.formula(formula) for name, formula in formulas.items()}
@@ -109,7 +89,7 @@ def _fetcher(root: Path, files: Files, paths: dict[str, Path], inputs: dict[str,
                     raise FileNotFoundError(name)
                 files[name] = path.read_bytes()
                 inputs[path.relative_to(root).as_posix()] = bytes_state(files[name])
-            kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+            kind = media_type(name)
             return URLFetcherResponse(url, files[name], {"Content-Type": kind})
 
     return Fetcher()

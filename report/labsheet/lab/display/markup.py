@@ -1,6 +1,5 @@
 """Displayed HTML, Markdown and LaTeX."""
 
-import mimetypes
 import re
 from base64 import b64encode
 from functools import cache
@@ -10,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from labsheet.system.dom import Element, find, make, parse, serialise, swap
+from labsheet.system.portable import media_type
 
 from ..results import DISPLAY_TEX, TEX, Html, Output, embedded_pictures
 from .images import image_of, svg_of
@@ -110,7 +110,7 @@ def _embed(element: Element) -> None:
     """Jupyter serves the files beside a notebook. Our page has only what is in it."""
     path = Path(unquote(address := element.get("src")))
     if not re.match(r"\w\w+:|//", address) and address:
-        kind = mimetypes.guess_type(path)[0] or "application/octet-stream"
+        kind = media_type(path)
         element.set("src", f"data:{kind};base64,{b64encode(path.read_bytes()).decode()}")
 
 
