@@ -134,7 +134,11 @@ print(f"{majority_cv:.7f}")
 # %% estimator
 from sklearn.linear_model import LogisticRegression
 
-unpenalised = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10)
+unpenalised = LogisticRegression(solver="newton-cholesky", tol=1e-10)
+if hasattr(unpenalised, "alpha"):  # scikit-learn 1.10 and later
+    unpenalised.set_params(alpha=0)
+else:
+    unpenalised.set_params(C=np.inf)
 full_cv = labstats.cross_validate(unpenalised, data, fold, "Direction ~ .")
 full_cv
 
