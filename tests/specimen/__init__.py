@@ -56,6 +56,7 @@ def lay_out(root):
     for name, picture, options in _pictures():
         picture.save(file := io.BytesIO(), name.rpartition(".")[2], **options)
         made.write(f"images/{name}", file.getvalue())
+    made.write("images/cut-short.png", (made.root / "images/tall.png").read_bytes()[:-200])
     made.write("images/circle.svg", CIRCLE)
     made.write("files/notes.txt", "Some notes.\n")
     made.write("refs.bib", BIBLIOGRAPHY)

@@ -50,7 +50,6 @@ def fit_prose(main: Element) -> None:
         table.classes.add("ls-prose-table")
         if not any(grid := _grid(table)):
             continue
-        _name_headings(grid)
         texts = [[_longest(cell) if row.count(cell) == 1 else "" for cell in row] for row in grid]
         widths = _widths(texts)
         if sum(widths) > PROSE_CHARACTERS:
@@ -65,21 +64,6 @@ def fit_prose(main: Element) -> None:
         lines += sum(code.text_content().count("\n") for code in find(block, "pre"))
         if lines > 20 and (block.tag != "figure" or find(block, "table, pre")):
             block.classes.add("ls-long")
-
-
-def _name_headings(grid: list[list[Element]]) -> None:
-    """PDF/UA wants each cell tied to its headings, and WeasyPrint ties none that spans columns."""
-    for row in grid:
-        for cell in [cell for cell in row if cell.tag == "th"]:
-            if row.count(cell) > 1:
-                cell.tag = "td"
-                cell.classes.add("ls-over")
-            elif (
-                cell is row[0]
-                and cell.getparent().getparent().tag != "thead"
-                and row is not grid[0]
-            ):
-                cell.set("scope", "row")
 
 
 def column_widths(table: Element) -> list[float]:

@@ -112,10 +112,16 @@ function restyle(node, colour, rows) {
   for (const child of adaptor.childNodes(node)) restyle(child, colour, rows);
 }
 
+// In Jupyter, \text{my_name} and \text{50% of #} need no backslashes.
+function lenient(source) {
+  const escaped = (words) => words.replace(/\\.|\$[^$]*\$|#\d|([_#&%])/g, (found, sign) => (sign ? `\\${sign}` : found));
+  return source.replace(/\\(?:text\w*|mbox)\s*\{[^{}]*\}/g, escaped);
+}
+
 function convert(source, display, parts = 1) {
   tex.reset();
   lines = parts;
-  const svg = adaptor.firstChild(page.convert(source, { display }));
+  const svg = adaptor.firstChild(page.convert(lenient(source), { display }));
   const width = adaptor.getAttribute(svg, "viewBox").split(" ")[2] / 1000;
   return display && parts === 1 && width > WIDEST ? convert(source, true, Math.ceil(width / LINE)) : svg;
 }

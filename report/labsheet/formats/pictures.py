@@ -46,9 +46,21 @@ def gather(sheet: Sheet, page: Page) -> Pictures:
             found.inputs[path.relative_to(root).as_posix()] = bytes_state(data)
         else:
             raise error(f"There is no file {typed} to show.", *page.place_of_link(typed))
+        if b"<foreignObject" in data and b"<text" not in data:
+            message = f"The labels of {typed[:80]} are HTML, which only the site can show."
+            found.notes.append(
+                Problem(page.place_of_link(typed[:80]), f"{message} Save it as PNG.")
+            )
         try:
             _place(sheet, image, typed, *shown(data, page.medium), found)
-        except (OSError, ValueError, RuntimeError, DiagramError, Image.DecompressionBombError):
+        except (
+            OSError,
+            ValueError,
+            RuntimeError,
+            SyntaxError,
+            DiagramError,
+            Image.DecompressionBombError,
+        ):
             remedy = "so its alt text stands in for it. Save it as PNG, JPEG, SVG or PDF."
             message = f"The picture {typed[:80]} cannot be read, {remedy}"
             found.notes.append(Problem(page.place_of_link(typed[:80]), message))
@@ -87,6 +99,7 @@ def shown(data: bytes, medium: str) -> tuple[bytes, str, float]:
             return data, "svg", 1
         return png_of_svg(data.decode(errors="replace")), "png", SHARPNESS
     image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "GIF", "TIFF", "WEBP", "BMP"))
+    Image.open(io.BytesIO(data)).verify()  # Or a file that is cut short would print as black.
     upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
     plain = image.mode in ("RGB", "RGBA", "L") and "transparency" not in image.info
     if image.format in ("PNG", "JPEG") and plain and upright:

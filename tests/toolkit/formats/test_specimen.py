@@ -12,6 +12,7 @@ from paper_pictures import PagePicture, picture_of
 from labsheet.system.dom import find, parse, words_of
 
 GUIDE = "templates/guide.qmd.jinja"
+NOTES = "templates/notes.qmd.jinja"
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +53,10 @@ def test_a_page_looks_as_recorded(pdf, snapshot, words):
 def test_only_what_cannot_be_shown_is_reported_with_its_line(specimen_course):
     said = re.findall(r"warning: (\S+): (.*)", specimen_course.run("build"))
     assert {place: re.split("[,:.]", words)[0] for place, words in said} == {
+        specimen_course.line(NOTES, "cut-short"): "The picture images/cut-short",
+        specimen_course.line(NOTES, "{mermaid}"): "This diagram is drawn only on the site",
+        specimen_course.line(NOTES, "<canvas"): "This needs a browser",
+        specimen_course.line(NOTES, "Far too"): "“Far too wide” runs off page 1 of the PDF",
         specimen_course.line(GUIDE, "Only LaTeX"): "This raw block is left out",
         specimen_course.line(GUIDE, "No font has"): "No font has the character U+F0000",
     }

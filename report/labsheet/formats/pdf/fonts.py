@@ -61,12 +61,12 @@ def _is_unusual(letter: str) -> bool:
     if letter < "\x7f" or "\xa0" <= letter <= "\xff":
         return False
     chooses_a_form = "\ufe00" <= letter <= "\ufe0f"
-    return not (chooses_a_form or letter.isspace() or unicodedata.category(letter) == "Cf")
+    return not (chooses_a_form or unicodedata.category(letter) in ("Cf", "Zs", "Zl", "Zp"))
 
 
 def _candidates(letter: str, language: str) -> Iterator[tuple[tuple[str, str], str]]:
     code, kind = script(letter), unicodedata.category(letter)
-    if kind == "Co":  # For private use: no font can know what is meant.
+    if kind in ("Co", "Cc"):  # For private use, or a control: no font can know what is meant.
         return
     if code not in ("Zyyy", "Zinh", "Zzzz", "Hani", "Hira", "Kana", "Hang", "Bopo"):
         name = "" if code in ("Latn", "Grek", "Cyrl") else script_name(code).replace(" ", "")

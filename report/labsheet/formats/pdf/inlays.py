@@ -51,8 +51,7 @@ class Inlays:
             return self._blank(data, *size) if max(size) < 65500 else data
         return data
 
-    def finish(self, _: Any, pdf: Any) -> None:
-        """WeasyPrint's finisher, which it calls with the PDF's objects before it writes them."""
+    def put_into(self, pdf: Any) -> None:
         text = TextLayer(pdf, (inlay[0] for inlay in self._waiting if isinstance(inlay, tuple)))
         for image in [o for o in pdf.objects if getattr(o, "extra", {}).get("Filter")]:
             if image.extra["Filter"] != "/DCTDecode":

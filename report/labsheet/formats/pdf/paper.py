@@ -36,7 +36,11 @@ def paper(sheet: Sheet, solutions: bool) -> Paper:
     _tie_rooms(main)
     formulas = _name_formulas(typeset(page, main, sheet.cache))
     for heading in find(main, "h1, h2, h3, h4, h5, h6, .ls-exercise-head"):
-        words = "".join(heading.xpath(".//text()[not(ancestor::*[@class='ls-to-hints'])]"))
+        words = "".join(
+            heading.xpath(
+                ".//text()[not(ancestor::*[@class='ls-to-hints' or @class='ls-footnote'])]"
+            )
+        )
         heading.set("data-label", " ".join(words.split()))  # For its bookmark and running head.
     for caption in find(main, "figcaption"):
         if len(words_of(caption)) < TABLE_CHARACTERS:  # One line.

@@ -11,7 +11,7 @@ from labsheet.formats.sheet import Made, Sheet
 from labsheet.formats.styles import style_sheet
 from labsheet.system import pango, programs
 from labsheet.system.cache import Files
-from labsheet.system.dom import Element, make, serialise
+from labsheet.system.dom import Element, find, make, serialise
 from labsheet.system.fingerprints import bytes_state
 from labsheet.system.portable import media_type
 
@@ -20,6 +20,7 @@ from .emoji import draw_emoji
 from .fonts import EMOJI, font_configuration, font_faces, further_fonts
 from .inlays import Inlays
 from .paper import Paper, paper
+from .scopes import add_scopes
 
 with pango.within_reach():
     import weasyprint
@@ -46,6 +47,11 @@ def printed(sheet: Sheet, papers: Sequence[Paper], title: str, body: Element) ->
     further, missing = further_fonts("".join(lettering), sheet.language.tag)
     notes = [note for each in papers for note in each.flat.notes]
     notes += losses.without_letters(papers, missing)
+    unprintable = {*missing, *(c for font in further if font.name == EMOJI for c in further[font])}
+    for heading in find(body, "[data-label]") if unprintable else ():  # For the running heads.
+        heading.set(
+            "data-label", "".join(c for c in heading.get("data-label") if c not in unprintable)
+        )
     for font in [font for font in further if font.name == EMOJI]:
         draw_emoji(body, further.pop(font), font)
 
@@ -60,6 +66,12 @@ def printed(sheet: Sheet, papers: Sequence[Paper], title: str, body: Element) ->
     source = {"base_url": _BASE, "url_fetcher": _fetcher(root, files, paths, inputs)}
     css = font_faces(further) + style_sheet(root, settings, "print.css")
     options = {"pdf_variant": "pdf/ua-1"}
+
+    def finish(_: Any, pdf: Any) -> None:
+        """WeasyPrint calls this with the PDF's objects, before it writes them."""
+        inlays.put_into(pdf)
+        add_scopes(pdf)
+
     with losses.undrawn(papers, notes):
         style = weasyprint.CSS(string=css, font_config=fonts, **source)
         document = weasyprint.HTML(string=html, **source).render(
@@ -68,7 +80,7 @@ def printed(sheet: Sheet, papers: Sequence[Paper], title: str, body: Element) ->
         for leaf in document.pages:
             # Each element inside a link gets a clickable area of its own, which PDF/UA forbids.
             leaf.links = [link for link in leaf.links if link[3].element_tag.split(":")[0] == "a"]
-        made = document.write_pdf(finisher=inlays.finish, **options)
+        made = document.write_pdf(finisher=finish, **options)
     notes += losses.past_the_edge(papers, made)
     return Made((made,), inputs=inputs, notes=tuple(dict.fromkeys(notes)))
 
