@@ -1,6 +1,7 @@
 """Joining the pages' handouts into one site, and checking it as a whole."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -47,12 +48,13 @@ def assemble(
     possible: list[Order],
     runs: dict[str, Run],
     on_demand: bool = False,
+    every_sheet: bool = False,
 ) -> Output:
-    """`on_demand` is for a preview. It has the unreleased sheets too, and links to the downloads
-    that are not made yet.
+    """`on_demand` is for a preview, and links to the downloads that are not made yet.
+    `every_sheet` is for its lecturer's view, and has the unreleased sheets too.
     """
     releases = schedule.releases
-    out = [page for page, release in releases.items() if release.out or on_demand]
+    out = [page for page, release in releases.items() if release.out or every_sheet]
     waiting = {order: h for order, h in handouts.items() if order[0] not in out}
     outlines = {page: h.outline for (page, _), h in handouts.items() if h.outline and page in out}
     made = [handout for (page, _), handout in handouts.items() if page in outlines]
@@ -142,7 +144,13 @@ def assemble(
 def resource_patterns(course: Course) -> list[str]:
     listed = (course.quarto.get("project") or {}).get("resources") or []
     listed = [listed] if isinstance(listed, str) else listed
-    return ["CNAME", "robots.txt", *(str(pattern).lstrip("/") for pattern in listed)]
+    return ["CNAME", "robots.txt", *(_as_glob(str(pattern).lstrip("/")) for pattern in listed)]
+
+
+def _as_glob(pattern: str) -> str:
+    """Python takes ** only as a whole name. Authors write `files/**.pdf` for any depth."""
+    pattern = re.sub(r"(?<![^/!])\*{2,}(?=[^/*])", "**/*", re.sub(r"\*{3,}", "**", pattern))
+    return re.sub(r"(?<=[^/!])\*\*", "*", pattern)
 
 
 def _resources(course: Course, runs: Iterable[Run], private: set[str]) -> Files:
@@ -152,7 +160,7 @@ def _resources(course: Course, runs: Iterable[Run], private: set[str]) -> Files:
     for pattern in resource_patterns(course):
         stop_on(
             [Problem(Place(SETTINGS), f"The resource `{pattern}` is outside the course folder.")]
-            if ".." in pattern.split("/") or not pattern.strip("!.")
+            if ".." in pattern.split("/") or not pattern.strip("!./")
             else []
         )
         plain = pattern.lstrip("!").rstrip("/")

@@ -46,7 +46,9 @@ class Builder:
     def close(self) -> None:
         self.renderer.close()
 
-    def make(self, course: Course, request: Request, on_demand: bool = False) -> Output:
+    def make(
+        self, course: Course, request: Request, on_demand: bool = False, every_sheet: bool = False
+    ) -> Output:
         started, project = time.time_ns(), Project.of(course)
         stop_on(unlisted_templates(course))
         plan = schedule(course, request.solutions, datetime.now(UTC))
@@ -67,7 +69,7 @@ class Builder:
         possible = [(page, f) for page in runs for f in _formats_of(course, labs[page])]
         store = Store(self.cache, course, project, runs, plan.releases, started)
         handouts = store.handouts([o for o in possible if o in wanted], possible, make)
-        return assemble(course, project, handouts, plan, possible, runs, on_demand)
+        return assemble(course, project, handouts, plan, possible, runs, on_demand, every_sheet)
 
     def runs(
         self, course: Course, needed: Collection[str], formats: Iterable[Format]

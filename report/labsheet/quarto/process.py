@@ -7,10 +7,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from labsheet.system import programs
+from labsheet.system import programs, workers
 from labsheet.system.cache import Files, write_tree
 from labsheet.system.fingerprints import files_under
 
@@ -57,7 +58,9 @@ class Process:
         try:
             write_tree(self._folder, files)
             self._configure(config, pages)
+            workers.stop_if_cancelled()
             self._process.communicate(b"go\n")
+            workers.stop_if_cancelled()
             if self._process.returncode:
                 raise RenderError(self._complaint())
             theme_cache.keep(self._folder)
@@ -65,6 +68,16 @@ class Process:
             return {p.relative_to(site).as_posix(): p.read_bytes() for p in files_under(site)}
         finally:
             self.close()
+
+    def kill(self) -> None:
+        import psutil  # Only the preview pays for it.
+
+        with suppress(psutil.Error):
+            if self._process.poll() is None:  # The command is a script, which starts the others.
+                top = psutil.Process(self._process.pid)
+                for process in (top, *top.children(recursive=True)):
+                    with suppress(psutil.Error):
+                        process.kill()
 
     def close(self) -> None:
         if self._process.stdin:

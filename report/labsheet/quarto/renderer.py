@@ -34,6 +34,7 @@ class Renderer:
     def __init__(self, cache: Cache, progress: Progress) -> None:
         self._cache, self._progress = cache, progress
         self._waiting: list[Process] = []
+        self._working: set[Process] = set()
         self._lock = Lock()
 
     def warm(self, processes: int) -> None:
@@ -45,13 +46,18 @@ class Renderer:
         while self._waiting:
             self._waiting.pop().close()
 
+    def interrupt(self) -> None:
+        """From another thread, after `workers.cancel`."""
+        for process in list(self._working):
+            process.kill()
+
     def render(
         self, project: Project, public: Sequence[Worksheet], private: Sequence[Worksheet] = ()
     ) -> dict[Worksheet, Rendered]:
         """`private` editions hold withheld solutions, and never share a folder with the others."""
         written = {edition: Manuscript(edition) for edition in (*public, *private)}
         with self._lock:
-            found = {edition: self._cached(project, m) for edition, m in written.items()}
+            found = {edition: self.cached(project, m) for edition, m in written.items()}
             groups = [
                 list(
                     {
@@ -64,7 +70,7 @@ class Renderer:
                 names = ", ".join(dict.fromkeys(manuscript.name for manuscript in wanted))
                 with self._progress.doing(f"Quarto renders {names}"):
                     self._render_groups(project, [group for group in groups if group])
-                found = {e: page or self._cached(project, written[e]) for e, page in found.items()}
+                found = {e: page or self.cached(project, written[e]) for e, page in found.items()}
         return {edition: page for edition, page in found.items() if page}
 
     def _render_groups(self, project: Project, groups: list[list[Manuscript]]) -> None:
@@ -94,10 +100,13 @@ class Renderer:
             process = self._waiting.pop()
         except IndexError:
             process = Process()
+        self._working.add(process)
         try:
             made = process.render(*project.staged(named | pages), list(pages))
         except RenderError as fault:
             raise _explain(project, batch, str(fault)) from None
+        finally:
+            self._working.discard(process)
         libraries = {name: data for name, data in made.items() if name.startswith("site_libs/")}
         key = digest("libraries", *libraries, *libraries.values())
         self._cache.put(key, libraries)
@@ -105,7 +114,7 @@ class Renderer:
             entry = {"html": made[f"{stem}.html"], "libraries": key.encode()}
             self._cache.put(_key(project, manuscript), entry)
 
-    def _cached(self, project: Project, manuscript: Manuscript) -> Rendered | None:
+    def cached(self, project: Project, manuscript: Manuscript) -> Rendered | None:
         entry = self._cache.get(_key(project, manuscript))
         if not entry or (libraries := self._cache.get(entry["libraries"].decode())) is None:
             return None

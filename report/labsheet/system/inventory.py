@@ -34,6 +34,12 @@ def inventory(root: Path) -> dict[str, os.stat_result]:
     return found
 
 
+def is_unseen(name: str) -> bool:
+    """Whether it is, or lies in, something that labsheet or another tool leaves in a course."""
+    parts = name.split("/")
+    return any(_UNSEEN.fullmatch("/".join(parts[: end + 1])) for end in range(len(parts)))
+
+
 def is_writing(name: str) -> bool:
     """Code and prose, which change all day. A lab depends on one only if it opens it."""
     top = name.partition("/")[0]

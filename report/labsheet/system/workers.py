@@ -38,6 +38,11 @@ _ENVIRONMENT = {
 
 _running: set[Any] = set()
 _starting = threading.Lock()
+_cancelled = threading.Event()
+
+
+class CancelledError(Exception):
+    """The work is no longer wanted. It says nothing about the course."""
 
 
 class WorkerLostError(Exception):
@@ -76,6 +81,7 @@ def _workers_environment() -> Iterator[None]:
 
 def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -> T:
     """`work(*arguments)` in a fresh process."""
+    stop_if_cancelled()
     ours, theirs = _context.Pipe(duplex=False)
     process = _context.Process(target=_serve, args=(theirs, work, arguments))
     with _starting if FORKS else _workers_environment():
@@ -92,6 +98,7 @@ def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -
     timer.daemon = True
     timer.start()
     try:
+        stop_if_cancelled()  # It may have started too late to be killed.
         while True:
             kind, answer = ours.recv()
             if kind == "result":
@@ -101,6 +108,7 @@ def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -
             note = answer
     except (EOFError, OSError):
         process.join()
+        stop_if_cancelled()
         raise WorkerLostError(None if expired.is_set() else process.exitcode, note) from None
     finally:
         timer.cancel()
@@ -112,10 +120,11 @@ def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -
 def each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
     """`work` on every item, side by side. Reports the problems of all, not just of the first."""
 
-    def attempt(item: S) -> T | CourseError:
+    def attempt(item: S) -> T | CourseError | CancelledError:
         try:
+            stop_if_cancelled()
             return work(item)
-        except CourseError as fault:
+        except (CourseError, CancelledError) as fault:
             return fault
 
     # Three jobs on two cores end soonest if they share them.
@@ -127,13 +136,31 @@ def each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
         stop_all()
         raise
     pool.shutdown()
+    if any(isinstance(outcome, CancelledError) for outcome in outcomes):
+        raise CancelledError
     stop_on(p for outcome in outcomes if isinstance(outcome, CourseError) for p in outcome.problems)
-    return [outcome for outcome in outcomes if not isinstance(outcome, CourseError)]
+    return [
+        outcome for outcome in outcomes if not isinstance(outcome, CourseError | CancelledError)
+    ]
 
 
 def stop_all() -> None:
     for process in list(_running):
         kill_group(process)
+
+
+def cancel() -> None:
+    """Until `resume`, no work starts, and work that `stop_all` ends is no fault of the course."""
+    _cancelled.set()
+
+
+def resume() -> None:
+    _cancelled.clear()
+
+
+def stop_if_cancelled() -> None:
+    if _cancelled.is_set():
+        raise CancelledError
 
 
 _parent: Any = None

@@ -74,7 +74,7 @@ def test_students_get_nothing_of_a_sheet_before_its_time(tmp_path):
     assert "pelicans" in paper and "Narwhals" not in paper
 
     builder = Builder(tmp_path, Progress(quiet=True))
-    preview = builder.make(load_course(tmp_path), Request(to="html"), on_demand=True).site
+    preview = builder.make(load_course(tmp_path), Request(to="html"), True, every_sheet=True).site
     builder.close()
     assert b"pelicans" in preview["exam.html"]
     assert b"Ostrich notes (not released)" in preview["index.html"]

@@ -94,7 +94,7 @@ class _Session:
     def _make(self, request: Request) -> Output | None:
         try:
             with self._building:
-                return self._builder.make(load_course(self._root), request, on_demand=True)
+                return self._builder.make(load_course(self._root), request, True, True)
         except (CourseError, OSError) as fault:
             print(f"\nerror: {fault}\n", file=sys.stderr, flush=True)
             self.server.show_error(str(fault))
