@@ -6,6 +6,7 @@ read, by whatever program: each file starts with an ancient time of access, whic
 
 import os
 import shutil
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -75,8 +76,10 @@ def _copy(root: Path, folder: Path, sizes: Mapping[str, int]) -> None:
 
 
 def _link_neighbours(root: Path, folder: Path) -> Iterator[Path]:
+    if os.utime not in os.supports_follow_symlinks:  # Windows: a link could not tell of its use.
+        return
     for real, copy in zip(root.parents[:LEVELS], folder.parents, strict=False):
-        with suppress(OSError):  # Unreadable, or a system that allows no links.
+        with suppress(OSError):  # Unreadable, or a disk that allows no links.
             for neighbour in real.iterdir():
                 if not (root.is_relative_to(neighbour) or folder.is_relative_to(neighbour)):
                     (copy / neighbour.name).symlink_to(neighbour, neighbour.is_dir())
@@ -84,6 +87,8 @@ def _link_neighbours(root: Path, folder: Path) -> Iterator[Path]:
 
 
 def _tells_reads(scratch: Path) -> bool:
+    if sys.platform == "win32":  # It notes reads late, and its virus scanner reads every new file.
+        return False
     (probe := scratch / "probe").write_bytes(b"?")
     forget_access(probe)
     probe.read_bytes()

@@ -171,10 +171,11 @@ class Watch:
                         folders += [entry.path] if entry.name != "__pycache__" else []
                         continue
                     status = entry.stat(follow_symlinks=False)
-                    if status.st_atime_ns == status.st_mtime_ns == LONG_AGO:
+                    is_read = self._view.tells_reads and status.st_atime_ns != LONG_AGO
+                    if not is_read and status.st_mtime_ns == LONG_AGO:
                         continue
                     name = entry.path.removeprefix(self._inside).replace(os.sep, "/")
-                    if name in self._known and status.st_atime_ns != LONG_AGO:
+                    if name in self._known and is_read:
                         self._read(name)
                     if status.st_mtime_ns != LONG_AGO:
                         self._write(name)
