@@ -3,6 +3,7 @@ import subprocess
 from functools import cache
 
 import browsers
+import homework
 import pytest
 import specimen
 from courses import COMMAND, ROOT, Course
@@ -68,6 +69,11 @@ def french_course(tmp_path_factory):
 @pytest.fixture(scope="session")
 def specimen_course(tmp_path_factory):
     return _built_once(tmp_path_factory, "specimen", specimen.lay_out)
+
+
+@pytest.fixture(scope="session")
+def homework_course(tmp_path_factory):
+    return _built_once(tmp_path_factory, "homework", homework.lay_out)
 
 
 @pytest.fixture

@@ -338,6 +338,35 @@ def export(
 
 
 @app.command()
+def mark(
+    lab: Annotated[str, Argument(metavar="LAB", help="The lab that was handed in.")],
+    submissions: Annotated[
+        list[Path],
+        Argument(metavar="SUBMISSIONS...", help="A folder, or the zip from Moodle or Canvas."),
+    ],
+    gradebook: Annotated[
+        Path | None, Option(metavar="FILE", help="The CSV from Moodle or Canvas, to fill in.")
+    ] = None,
+    column: Annotated[
+        str | None, Option(metavar="NAME", help="The gradebook's column, if it is not found.")
+    ] = None,
+) -> None:
+    """Mark the answers recorded in students' notebooks. No student's code is run.
+
+    Everything goes to _instructor/marks/LAB/. Type marks and comments into marks.xlsx, and run it
+    again to bring the totals, the feedback and the gradebook up to date.
+
+    \b
+    Examples:
+      labsheet mark weekly ~/Downloads/submissions.zip
+      labsheet mark weekly on-time.zip late/ --gradebook grades.csv
+    """
+    from labsheet.commands.mark.command import mark
+
+    _say(mark(find_course(Path.cwd()), lab, submissions, gradebook, column, Progress()))
+
+
+@app.command()
 def publish(
     remote: Annotated[str, Option(help="The git remote, by name or address.")] = "origin",
     solutions: Solutions = None,

@@ -134,7 +134,9 @@ def _passages(pieces: Iterable[Piece], imports: bool = True) -> Iterator[str]:
         if isinstance(piece, Prose):
             yield from re.split(r"\n\s*\n|<!--|-->|\^\[|\[\^\w+\]:", _MARKUP.sub("", piece.text))
         elif isinstance(piece, Check):
-            yield " ".join([piece.prompt, *piece.choices, str(piece.answer)])
+            yield " ".join(
+                [piece.prompt, *piece.choices, "" if piece.withheld else str(piece.answer)]
+            )
         elif isinstance(piece, Placed):
             yield from _passages([piece.caption])
         elif isinstance(piece, Shown):

@@ -11,6 +11,7 @@ from labsheet.worksheet.model import Placed, Shown, Worksheet
 
 from .kit.cells import SETUP, Plan, cell_is_all, plan_of, restoring, sources_of
 from .kit.files import Supplies
+from .kit.filling import filled_in
 from .kit.layout import Layout, layout_of
 from .kit.licences import licences
 from .rehearsal import perform, rehearse
@@ -44,7 +45,8 @@ def pack(
     named = supplies.named()
     given = supplies.opened([starter, opened], guarded, named)
     needed = supplies.opened([solved], False, named, public=False) if guarded else given
-    waiting = {p.step for p in whole.pieces() if isinstance(p, Shown | Placed) and p.behind}
+    steps = (piece for piece in whole.pieces() if isinstance(piece, Shown | Placed))
+    waiting = {piece.step for piece in steps if piece.behind or piece.revealed}
     if guarded and (idle := supplies.read_by_modules([starter, opened]) - named.keys()):
         trial = layout_of(lab.sources, [starter], given)
         ran = perform(f"{lab.name}.ipynb", starter, trial, flow, waiting, reruns)
@@ -61,6 +63,14 @@ def pack(
             repeat.again = got  # It was the whole lab.
         if (sources_of(starter.cells), layouts[0]) != (sources_of(solved.cells), layouts[1]):
             rehearse(f"{lab.name}.ipynb", starter, layouts[0], flow, waiting, reruns, repeat)
+        if filled := filled_in(lab, flow, whole, starter, solved):
+            plan, reads = filled
+            layout = layout_of(
+                lab.sources, [plan], given | {n: needed[n] for n in reads & needed.keys()}
+            )
+            rehearse(
+                f"{lab.name}.ipynb with its gaps filled", plan, layout, flow, (), reruns, repeat
+            )
 
     on_page = {SETUP, *(p.step for p in public.pieces() if isinstance(p, Shown) and p.code)}
     holds = [

@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 
+from .answer_cells import given_digest
 from .sheet import Sheet
 
 MOST_NAMED = 12  # Files whose presence shows that the pack is there.
@@ -35,7 +36,8 @@ def with_fetching(book: bytes, sheet: Sheet, files: Iterable[str], libraries: li
     lines = [f"# {say('fetch-cell')}", inspect.getsource(_fetch_pack), "", "_fetch_pack("]
     lines += [*(f"    {name}={value!r}," for name, value in arguments.items()), ")"]
     source = "\n".join(lines).splitlines(keepends=True)
-    cell = {"cell_type": "code", "id": "fetch", "metadata": _FOLDED, "source": source}
+    facts = _FOLDED | {"labsheet": {"question": "", "given": given_digest("".join(source))}}
+    cell = {"cell_type": "code", "id": "fetch", "metadata": facts, "source": source}
     notebook = json.loads(book)
     notebook["cells"].insert(0, cell | {"execution_count": None, "outputs": []})
     return f"{json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)}\n".encode()

@@ -11,6 +11,7 @@ from labsheet.course.language import Language
 from labsheet.system.dom import Element, inside, make
 from labsheet.worksheet.model import Check, Picture, Shown
 from labsheet.worksheet.wording import Wording
+from labstats.answers import Grid
 
 from .outputs import output_element
 
@@ -39,6 +40,8 @@ def step_block(shown: Shown, address: Callable[[Picture], str], language: Langua
             for output in outputs
         ]
         block.extend(parts if pictures else [make("div", "ls-output", *parts)])
+    if shown.withheld:
+        block.append(make("p", "ls-withheld", language.say("output-withheld")))
     return block
 
 
@@ -59,6 +62,9 @@ def figure_block(
 
 def check_block(check: Check, wording: list[Element], name: str, language: Language) -> Element:
     prompt, *choices = map(inside, wording)
+    if isinstance(check.answer, Grid):
+        said = make("span", "ls-precision", language.say("table-in-notebook"))
+        return make("p", "ls-check", make("label", "", *prompt), " ", said)
     if check.choices:
         options = [
             make("label", "", make("input", type="radio", name=name, value=value), " ", *words)

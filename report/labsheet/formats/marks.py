@@ -1,5 +1,7 @@
 """The letters of parts and the marks of questions, put on the page that every format reads."""
 
+import math
+
 from labsheet.course.language import Language
 from labsheet.quarto.page import Page
 from labsheet.system.dom import Element, enclosing, find, inside, make, swap, words_of
@@ -48,7 +50,6 @@ def label_of(question: Exercise | Part, page: Page) -> str:
 def add_scheme(worksheet: Worksheet, page: Page) -> None:
     """At each check that carries marks: its answer, and its share of them."""
     language = worksheet.language
-    plain = Wording(language).plain
     for question in worksheet.questions:
         for check in (checks := question.own(Check)) if not question.parts else ():
             if not question.marks:
@@ -58,12 +59,18 @@ def add_scheme(worksheet: Worksheet, page: Page) -> None:
                 holder[0].append(make("span", "", " ", share))
                 continue
             prompt = [*inside(find(holder, "label")[0]), " " if check.prompt[-1:] in "?:" else ": "]
-            within = language.say("within", tolerance=plain(check.tolerance))
-            answer = (
-                make("strong", "", plain(check.answer)),
-                f" ({within}) " if check.tolerance else " ",
-            )
-            page.put(check, make("p", "ls-scheme", *prompt, *answer, share))
+            page.put(check, make("p", "ls-scheme", *prompt, *_answer(check, language), " ", share))
+
+
+def _answer(check: Check, language: Language) -> list[str | Element]:
+    wording, answer, tolerance = Wording(language), check.answer, check.tolerance
+    text = str(answer)
+    if isinstance(answer, int | float):
+        # With a digit more than the tolerance, so that a marker can apply it.
+        digits = max(1 - math.floor(math.log10(tolerance)), 0) if tolerance else None
+        text = wording.plain(answer) if digits is None else wording.number(answer, digits)
+    within = language.say("within", tolerance=wording.plain(tolerance or 0))
+    return [make("strong", "", text), f" ({within})" if tolerance else ""]
 
 
 def _tag(marks: float, language: Language) -> Element:

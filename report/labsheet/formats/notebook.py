@@ -10,6 +10,7 @@ from urllib.parse import quote
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from labsheet.course.language import Language
 from labsheet.lab.results import text_of
 from labsheet.quarto.inline import escaped, inline_markdown
 from labsheet.quarto.page import Page
@@ -29,6 +30,7 @@ from labsheet.worksheet.model import (
     pictures_of,
 )
 
+from .answer_cells import CLOSING, answer_cells, given_digest, opening_cell
 from .pictures import gather
 from .sheet import Sheet
 
@@ -36,18 +38,27 @@ _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 # Markdown that joins the cell above or opens a new one, and code.
 _MORE, _NEW, _CODE = "more", "new", "code"
+_FOLDED = "folded"  # Code that nobody need read.
+_QUESTION = "question"  # No cell: the key of the question that the next cells belong to.
 
 
 def notebook(sheet: Sheet, page: Page, solutions: bool) -> bytes:
     cells: list[nbformat.NotebookNode] = []
-    is_open = False
+    is_open, question = False, ""
     for kind, text in _parts(sheet, page, solutions):
-        if kind == _MORE and is_open:
+        if kind == _QUESTION:
+            question = text
+        elif kind == _MORE and is_open:
             cells[-1].source += f"\n\n{text}"
         elif text:
-            make: Any = new_code_cell if kind == _CODE else new_markdown_cell
-            cells.append(make(text, id=f"cell-{len(cells) + 1}"))
-        is_open = bool(text) and kind != _CODE
+            make: Any = new_code_cell if kind in (_CODE, _FOLDED) else new_markdown_cell
+            facts: Any = {"labsheet": {"question": question}}
+            if kind == _FOLDED:
+                facts["jupyter"] = {"source_hidden": True}
+            cells.append(make(text, id=f"cell-{len(cells) + 1}", metadata=facts))
+        is_open = bool(text) and kind in (_MORE, _NEW)
+    for cell in cells:
+        cell.metadata.labsheet["given"] = given_digest(cell.source)
     facts = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
     return f"{nbformat.writes(new_notebook(cells=cells, metadata=facts))}\n".encode()
 
@@ -60,6 +71,9 @@ def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str
         yield _MORE, escaped(sheet.opening)
     if sheet.student:
         yield _MORE, escaped(say("version-for", student=sheet.student))
+    if opening := opening_cell(sheet, page):
+        yield _MORE, escaped(say("give-how"))
+        yield _FOLDED, f"# {say('give-first')}\n{opening}"
     waiting = dict(sheet.kit.cells)
     begun: list[Piece] = []
     root, pictures = sheet.course.root, _embedded(sheet, page)
@@ -74,15 +88,17 @@ def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str
                 if part.step not in sheet.kit.coded and (solutions or not part.behind):
                     yield from ((_MORE, text) for text in _as_shown(sheet, part))
             case Exercise() | Part() | Hint() | Solution() if begun and begun[-1] is part:
-                yield from _closing(begun.pop(), solutions, say("write-answer"))
+                yield from _closing(begun.pop(), solutions, sheet.language)
             case Exercise():
                 begun.append(part)
+                yield _QUESTION, part.key
                 head = page.holder(part)[0]
                 number, whole = inline_markdown(head[0]), inline_markdown(head)
                 stop = "." if part.title else ""
                 yield _NEW, f"#### {number}{stop} {whole.removeprefix(number).strip()}".strip()
             case Part():
                 begun.append(part)
+                yield _QUESTION, part.key
                 yield _NEW, f"##### {_part_heading(page.holder(part)[0])}"
             case Check() if part.choices:
                 yield _MORE, "  \n".join(map(inline_markdown, page.holder(part)))
@@ -97,6 +113,9 @@ def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str
             case Solution():
                 begun.append(part)
                 yield _NEW, f"**{escaped(say('solution'))}**"
+    if opening:
+        yield _NEW, escaped(say("give-last"))
+        yield _CODE, CLOSING
 
 
 def _part_heading(head: Element) -> str:
@@ -113,14 +132,16 @@ def _embedded(sheet: Sheet, page: Page) -> dict[str, str]:
     }
 
 
-def _closing(piece: Piece, solutions: bool, prompt: str) -> Iterator[tuple[str, str]]:
+def _closing(piece: Piece, solutions: bool, language: Language) -> Iterator[tuple[str, str]]:
     if isinstance(piece, Hint):
         yield _MORE, "</details>"
-    elif isinstance(piece, Question):
+    elif isinstance(piece, Exercise | Part):
+        prompt = language.say("write-answer")
         has_gap = any(isinstance(inner, Shown) and inner.gap for inner in piece.body)
         if not (solutions or has_gap or piece.parts):
             yield (_CODE, f"# {prompt}") if piece.wants_code else (_NEW, f"*{escaped(prompt)}*")
-        yield _NEW, ""
+        yield from ((_CODE, cell) for cell in answer_cells(piece, solutions, language))
+        yield _QUESTION, piece.exercise if isinstance(piece, Part) else ""
 
 
 def _as_shown(sheet: Sheet, piece: Shown | Placed) -> Iterator[str]:

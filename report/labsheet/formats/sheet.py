@@ -1,7 +1,7 @@
 """What a format is given, and what it gives back."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -16,6 +16,7 @@ from labsheet.quarto.manuscript import Manuscript
 from labsheet.quarto.page import Page
 from labsheet.system.cache import Cache, Files
 from labsheet.system.dom import Element, find
+from labsheet.worksheet.edition import waiting
 from labsheet.worksheet.model import Check, Picture, Placed, Shown, Solution, Worksheet, pictures_of
 
 from .blocks import check_block, figure_block, step_block
@@ -38,6 +39,7 @@ class Sheet:
     made: Path  # Holds the files that the lab wrote.
     cache: Cache
     student: str = ""  # Whose version it is, in a class set.
+    version: str = ""  # By which a notebook that comes back is known as that one.
 
     @property
     def language(self) -> Language:
@@ -92,13 +94,16 @@ class Sheet:
         for piece in self.worksheet.pieces(solutions):
             match piece:
                 case Shown():
-                    shown = piece if solutions or not piece.behind else replace(piece, outputs=())
+                    shown = piece if solutions or not piece.behind else waiting(piece)
                     block = step_block(shown, self.address, self.language)
                 case Placed():
                     picture = piece.picture if solutions or not piece.behind else None
                     block = figure_block(picture, self.address, self.language)
                 case Check() if piece.choices and (piece.withheld or medium != "html"):
                     block = choice_list(piece, page.wording(piece), solutions and medium != "html")
+                case Check() if piece.withheld:  # Only the notebook asks for it.
+                    page.holder(piece).drop_tree()
+                    continue
                 case Check():
                     block = check_block(
                         piece, page.wording(piece), checks[id(piece)], self.language

@@ -129,7 +129,7 @@ def _add_bar(sheet: Sheet, main: Element) -> None:
         label = say("show-open" if waiting else "show-all", open=solved, count=solved + waiting)
         switch = {"type": "button", "role": "switch", "aria_checked": "false", "hidden": "hidden"}
         bar.append(make("button", "ls-show-all", label, **switch))
-    if any(exercise.checks for exercise in exercises):
+    if find(main, "form.ls-check"):
         bar.append(make("span", "ls-progress", role="status"))
     if waiting:
         bar.append(make("p", "ls-withheld", sheet.release.notice(sheet.language)))

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from labsheet.course.release import Release
 from labsheet.errors import Place
+from labstats.answers import Grid
 
 from .model import (
     Check,
@@ -29,9 +30,10 @@ def released(whole: Worksheet, release: Release) -> Worksheet:
 def _kept(body: tuple[Piece, ...], release: Release, withheld: bool) -> Iterator[Piece]:
     for piece in body:
         match piece:
-            case Check() if withheld and piece.choices:
-                yield replace(piece, answer="", withheld=True)
-            case Solution() | Check() if withheld:  # A check holds its answer.
+            case Check() if withheld:  # A tolerance tells the answer's size, or more.
+                blank = Grid(()) if isinstance(piece.answer, Grid) else ""
+                yield replace(piece, answer=blank, tolerance=0, withheld=True)
+            case Solution() if withheld:
                 pass
             case Exercise():
                 hidden = not release.shows(piece.name)
@@ -41,14 +43,21 @@ def _kept(body: tuple[Piece, ...], release: Release, withheld: bool) -> Iterator
             case Hint() | Solution() | Part():
                 yield replace(piece, body=tuple(_kept(piece.body, release, withheld)))
             case Shown() | Placed() if not all(map(release.shows, piece.behind)):
-                yield _emptied(piece)
+                yield waiting(piece) if isinstance(piece, Shown) else _emptied(piece)
             case _:
                 yield piece
 
 
 def marked(whole: Worksheet, behind: Mapping[str, tuple[str, ...]]) -> Worksheet:
     """With the exercises whose solutions each step's output would give away."""
-    return _with_steps(whole, behind, lambda piece: replace(piece, behind=behind[piece.step]))
+    return _with_steps(
+        whole, behind, lambda p: p if p.revealed else replace(p, behind=behind[p.step])
+    )
+
+
+def waiting(step: Shown) -> Shown:
+    """As it stands until the solutions that it is behind are open."""
+    return replace(step, outputs=(), withheld=step.withheld or bool(step.outputs))
 
 
 def without_outputs(whole: Worksheet, steps: Container[str]) -> Worksheet:

@@ -7,6 +7,7 @@ from typing import TypeVar
 from labsheet.course.language import ENGLISH, Language
 from labsheet.errors import Place
 from labsheet.lab.results import Figure, Output
+from labstats.answers import Answer, Grid
 
 _Kind = TypeVar("_Kind")
 
@@ -57,6 +58,8 @@ class Shown:
     place: Place
     gap: bool = False  # The code has lines to fill in, and the next piece is its solution.
     behind: tuple[str, ...] = ()  # The exercises whose solutions its outputs would give away.
+    revealed: bool = False  # Its author shows them all the same.
+    withheld: bool = False  # It has lost them.
 
 
 @dataclass(frozen=True)
@@ -69,17 +72,18 @@ class Placed:
     caption: Prose
     place: Place
     behind: tuple[str, ...] = ()
+    revealed: bool = False
 
 
 @dataclass(frozen=True)
 class Check:
     prompt: str
-    answer: float | str
-    tolerance: float
+    answer: Answer
+    tolerance: float | None  # None for a table, each of whose cells has the default.
     choices: tuple[str, ...]
     place: Place
     wording: tuple[Prose, ...] = ()  # The prompt and the choices, if any of them is markdown.
-    withheld: bool = False  # It has lost its answer, and only offers its choices.
+    withheld: bool = False  # It has lost its answer and its tolerance.
 
 
 @dataclass(frozen=True)
@@ -114,6 +118,16 @@ class Question:
         return [piece for piece in pieces_in(stem) if isinstance(piece, kind)]
 
     @property
+    def key(self) -> str:
+        """Names it in a notebook that comes back, wherever it has moved to since."""
+        return self.name
+
+    @property
+    def asked(self) -> dict[str, Check]:
+        """Its own checks, by their keys."""
+        return {check_key(self.key, index): check for index, check in enumerate(self.own(Check))}
+
+    @property
     def parts(self) -> list["Part"]:
         return [piece for piece in self.body if isinstance(piece, Part)]
 
@@ -133,7 +147,10 @@ class Question:
     @property
     def answers(self) -> list[tuple[str, float | str]]:
         """For an answer key: its own checks, or else the values that its own solution prints."""
-        checked = [(check.prompt, check.answer) for check in self.own(Check)]
+        checked: list[tuple[str, float | str]] = [
+            (c.prompt, str(c.answer) if isinstance(c.answer, Grid) else c.answer)
+            for c in self.own(Check)
+        ]
         return checked or [pair for solution in self.own(Solution) for pair in solution.printed]
 
 
@@ -141,6 +158,10 @@ class Question:
 class Part(Question):
     exercise: str
     letter: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.exercise}/{self.name}"
 
 
 @dataclass(frozen=True)
@@ -197,6 +218,10 @@ def pieces_in(body: tuple[Piece, ...], solutions: bool = True) -> Iterator[Piece
             yield piece
             if isinstance(piece, Holder):
                 yield from pieces_in(piece.body, solutions)
+
+
+def check_key(question: str, index: int) -> str:
+    return f"{question}#{index + 1}" if index else question
 
 
 def total_marks(questions: Iterable[Question]) -> float | None:

@@ -71,6 +71,8 @@ class Printing(NodeTransformer):
 
     def visit_Call(self, node: nodes.Call) -> nodes.Node:
         if construct_of(node):
+            if construct_of(node) == "check" and node.args[3:]:  # Its prompt, given without a name.
+                node.args[3] = self._to("label", node.args[3])
             for option in node.kwargs:
                 if option.key in ("title", "prompt", "choices"):
                     option.value = lettered(option.value, partial(self._lettering, node.lineno))
@@ -138,7 +140,13 @@ def _purposes(tree: nodes.Template) -> Iterator[tuple[int, str]]:
             parts = [node.test]
         elif isinstance(node, nodes.Filter):
             parts = [node] if node.name == "reveal" else []
-        elif construct_of(node) in ("claim", "check"):
+        elif construct_of(node) == "claim":
             parts = [node]
+        elif isinstance(node, nodes.Call) and construct_of(node) == "check":  # All but its prompt.
+            parts = [
+                *node.args[2:3],
+                *node.args[4:],
+                *(k for k in node.kwargs if k.key != "prompt"),
+            ]
         for name in (n for part in parts for n in (part, *part.find_all(nodes.Name))):
             yield id(name), "checked" if construct_of(node) == "check" else "tested"

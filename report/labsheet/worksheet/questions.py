@@ -1,9 +1,10 @@
-"""What an exercise or a part may be given: its name, its room to answer and its marks."""
+"""What an exercise or a part may be given: its name, its room to answer, marks and answers."""
 
 import re
 from string import ascii_lowercase
 
 from labsheet.errors import Place, error
+from labstats.answers import Answer, Grid, as_answer, tolerance_for
 
 from .model import Part, Piece, Shown, Solution, pieces_in, total_marks
 
@@ -39,6 +40,22 @@ def marks_of(marks: object, parts: list[Part], place: Place) -> float | None:
             *place,
         )
     return marks
+
+
+def measured(value: object, tolerance: object, place: Place) -> tuple[Answer, float | None]:
+    """The answer and the tolerance of a check that has no choices."""
+    try:
+        answer = as_answer(value)
+    except ValueError as fault:
+        remedy = "Give a number or a small array or table, or else choices=[…]."
+        raise error(f"This cannot be a check's answer: {fault}. {remedy}", *place) from None
+    if isinstance(answer, str):
+        raise error(f"The answer `{answer}` is not a number, so give choices=[…].", *place)
+    if tolerance is None:
+        return answer, None if isinstance(answer, Grid) else tolerance_for(answer)
+    if not isinstance(tolerance, int | float) or not abs(tolerance) < float("inf"):
+        raise error("`tolerance` is a number, as in tolerance=0.01.", *place)
+    return answer, abs(tolerance)
 
 
 def wants_code(body: tuple[Piece, ...]) -> bool:

@@ -1,6 +1,5 @@
 """The piece that each construct makes, and the record of one pass through a template."""
 
-import math
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -125,34 +124,55 @@ class Writer:
         builds_on: bool = False,
         warnings: bool = True,
         asis: bool = False,
+        reveal: bool = False,
     ) -> Markup:
         step = self._step(place, name)
 
+        self._may_reveal(reveal, place)
+
+        def outputs() -> tuple[Output | Picture, ...]:
+            chosen = selected(step, output, warnings, asis, place)
+            return tuple(self._outputs(name, chosen, place, figures, alt))
+
         def whole() -> Markup:
             self.shown.append(Use(name, place, self._solution))
-            chosen = selected(step, output, warnings, asis, place)
-            outputs = tuple(self._outputs(name, chosen, place, figures, alt))
+            above = reveal and self._solution  # Its outputs stand below the gap already.
+            source = gaps.filled(step.source) * bool(code)
+            revealed = bool(reveal and not above)
             return self._tape.mark(
-                Shown(name, gaps.filled(step.source) * bool(code), outputs, place)
+                Shown(name, source, () if above else outputs(), place, revealed=revealed)
             )
 
         def with_gap() -> Markup:
-            given = Shown(
-                name, gaps.with_gaps(step.source, place, self._language), (), place, gap=True
-            )
-            return (self._tape.mark(given) if code else Markup()) + self._solve(place, whole)
+            source = gaps.with_gaps(step.source, place, self._language) * bool(code)
+            shown = outputs() if reveal else ()
+            given = Shown(name, source, shown, place, gap=True, revealed=bool(reveal))
+            opening = self._tape.mark(given) if code or reveal else Markup()
+            return opening + self._solve(place, whole)
 
-        if not self._solution and (builds_on or has_gap(step.source)):
+        if not self._solution and (builds_on or reveal or has_gap(step.source)):
             self.builders.add(name)
         if self._solution or not has_gap(step.source):
             return whole()
         return with_gap() if self._question else self.exercise(place, _slug(name), caller=with_gap)
 
     def figure(
-        self, place: Place, name: str, *, caller: Body, alt: str = "", number: int = 1
+        self,
+        place: Place,
+        name: str,
+        *,
+        caller: Body,
+        alt: str = "",
+        number: int = 1,
+        reveal: bool = False,
     ) -> Markup:
-        drawn = self._step(place, name).figures
-        self.shown.append(Use(name, place, self._solution))
+        step = self._step(place, name)
+        self._may_reveal(reveal, place)
+        drawn, gapped = step.figures, has_gap(step.source) and not self._solution
+        if not (gapped and any(use.name == name for use in self.shown)):
+            self.shown.append(Use(name, place, self._solution))
+        if reveal or gapped:
+            self.builders.add(name)
         if not drawn:
             remedy = "If it adds to an earlier step's figure, end it with that figure's name."
             raise error(f"Step `{name}` draws no figure. {remedy}", *place)
@@ -173,7 +193,14 @@ class Writer:
         self._placed.add((name, number - 1))
         self._unplaced.pop((name, number - 1), None)
         return self._tape.mark(
-            Placed(name, label, Picture(drawn[number - 1], label, alt), caption, place)
+            Placed(
+                name,
+                label,
+                Picture(drawn[number - 1], label, alt),
+                caption,
+                place,
+                revealed=bool(reveal),
+            )
         )
 
     def exercise(
@@ -256,15 +283,10 @@ class Writer:
         self._asking(place, "check")
         prompt = self._language.say("your-answer") if prompt is None else prompt
         choices = list(choices)
-        options, text = tuple(map(self._written, choices)), self._written(answer)
-        if options and options.count(text) != 1:
-            raise error(f"The answer `{text}` must be exactly one of {list(options)}.", *place)
-        if not options and (isinstance(answer, bool) or not isinstance(answer, int | float)):
-            raise error(f"The answer `{text}` is not a number, so give choices=[…].", *place)
-        if tolerance is None and not options:
-            exact = isinstance(answer, int) or not answer
-            tolerance = 0 if exact else 0.5 * 10 ** (math.floor(math.log10(abs(answer))) - 2)
-        answer = text if options else answer
+        options = tuple(map(self._written, choices))
+        if options and options.count(answer := self._written(answer)) != 1:
+            raise error(f"The answer `{answer}` must be exactly one of {list(options)}.", *place)
+        answer, tolerance = (answer, 0) if options else questions.measured(answer, tolerance, place)
         marked = [self._markdown(place, each) for each in (prompt, *choices)]
         wording = tuple(
             prose if prose.runs else Prose((Value(plain, place),))
@@ -272,7 +294,7 @@ class Writer:
             if any(prose.runs for prose in marked)
         )
         return self._tape.mark(
-            Check(self._plain(prompt), answer, abs(tolerance or 0), options, place, wording)
+            Check(self._plain(prompt), answer, tolerance, options, place, wording)
         )
 
     def unplaced_figures(self) -> Iterator[Problem]:
@@ -301,6 +323,10 @@ class Writer:
     @property
     def _solution(self) -> str | None:
         return self._question.name if self._question and self._question.in_solution else None
+
+    def _may_reveal(self, reveal: bool, place: Place) -> None:
+        if reveal and self._solution:
+            raise error("Nothing in a solution can be revealed. Move this out of it.", *place)
 
     def _asking(self, place: Place, tag: str) -> _Question:
         if not self._question or self._question.in_solution:

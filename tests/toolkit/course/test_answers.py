@@ -278,3 +278,25 @@ def test_an_answer_in_markdown_that_a_template_includes_stops_the_build(template
     template.course.write("templates/_key.qmd", "\n::: answer\nSECRET\n:::\n")
     with pytest.raises(CourseError, match=r"_key.qmd:2: .* would hide nothing"):
         template("{{< include _key.qmd >}}\n")
+
+
+def test_nbgraders_and_otters_points_are_the_marks_of_their_exercises(tmp_path):
+    gap = "### BEGIN SOLUTION\nx = 1\n### END SOLUTION"
+    cells = [
+        md("First?"),
+        code(gap, nbgrader=GRADED),
+        code("assert x", nbgrader={"grade": True, "points": 1}),
+        code(
+            "### BEGIN HIDDEN TESTS\nx\n### END HIDDEN TESTS",
+            nbgrader={"grade": True, "points": 0.5},
+        ),
+        md("Second?"),
+        md("Because.", nbgrader={"solution": True, "grade": True, "points": 2}),
+        md("Third?"),
+        code(gap),
+    ]
+    for points in ("4", "\n  - 1\n  - 2"):
+        cells += [raw(f"# BEGIN QUESTION\nname: q\npoints: {points}\nmanual: true"), md("Next?")]
+        cells += [raw("# BEGIN SOLUTION"), code(gap), raw("# END SOLUTION"), raw("# END QUESTION")]
+    worksheet = unrun_worksheet(course_with(tmp_path, notebook(*cells)))
+    assert [exercise.marks for exercise in worksheet.exercises] == [1.5, 2, None, 4, 3]

@@ -19,6 +19,7 @@ from labsheet.system.cache import Files
 from labsheet.system.dom import find, make, swap, words_of
 from labsheet.system.fingerprints import digest
 from labsheet.worksheet.model import Check, Hint, Shown, Solution, Worksheet
+from labstats.answers import Grid
 
 FORMAT = 2
 RESULTS = "results.json"
@@ -100,10 +101,13 @@ def page_lines(worksheet: Worksheet, page: Page) -> Iterator[str]:
         if isinstance(piece, Hint | Solution):
             page.holder(piece).set("data-mark", f"[{type(piece).__name__}]")
         elif isinstance(piece, Check):
-            answer = json.dumps(_short(piece.answer), ensure_ascii=False)
+            answer = json.dumps(
+                _short(str(piece.answer) if isinstance(piece.answer, Grid) else piece.answer),
+                ensure_ascii=False,
+            )
             labels = " / ".join(" ".join(text.split()) for text in (piece.prompt, *piece.choices))
             page.holder(piece).set(
-                "data-mark", f"[Check] {labels}: {answer} ± {piece.tolerance:.3g}"
+                "data-mark", f"[Check] {labels}: {answer} ± {piece.tolerance or 0:.3g}"
             )
     for block in find(main, f"{_BLOCKS}, [data-mark]"):
         if mark := block.get("data-mark"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -149,7 +150,10 @@ class _Work:
             draft, student = version.draft, version.student
             editions = {False: draft.public} | ({True: draft.whole} if private else {})
             sheets = [
-                draft.sheet(solved, rendered[edition], self._builder.cache, student.label)
+                replace(
+                    draft.sheet(solved, rendered[edition], self._builder.cache, student.label),
+                    version=version.entry.version,
+                )
                 for solved, edition in editions.items()
             ]
             return workers.run(_print, sheets, student)

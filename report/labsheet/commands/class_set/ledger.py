@@ -9,6 +9,7 @@ import pydantic
 from labsheet.course.layout import INSTRUCTOR
 from labsheet.errors import error
 from labsheet.system.cache import write_whole
+from labstats.answers import Grid
 
 from .roster import Student
 
@@ -24,8 +25,8 @@ class Answer:
 
     exercise: str
     prompt: str
-    answer: float | str
-    tolerance: float | None  # Unknown only for a version that is older than its ledger.
+    answer: int | float | str | Grid
+    tolerance: float | None  # None is the default for that answer.
     choices: tuple[str, ...] = ()
     part: str = ""
 
@@ -40,6 +41,11 @@ class Entry:
     answers: Row  # Its columns in the key, after the seeds.
     wording: str = ""  # A digest of the lab as it then stood.
     marks: dict[str, float] = field(default_factory=dict)  # Of each question that has some.
+
+    @property
+    def version(self) -> str:
+        """As its notebook records it."""
+        return f"{self.student.id}/{self.issue}"
 
     def gives(self, other: "Entry") -> bool:
         """Whether it has the seeds and answers of `other`, however the prompts are worded."""

@@ -21,6 +21,7 @@ from .constructs import as_typed
 from .document import Document, read_document
 from .exercises import with_exercises
 from .links import Links
+from .points import add_points
 from .sections import anchors_of, is_numbered, title_among, with_sections
 from .transcript import Transcript
 
@@ -56,6 +57,7 @@ def read_one_file(course: Course, file: str, title: str = "") -> OneFile:
         front["title"] = own
     nodes, notes = _with_answers([node for node in nodes if node is not heading], own, file)
     nodes = with_sections(with_exercises(nodes), heading)
+    add_points(nodes, document.cells)
     if is_numbered(nodes):
         front.setdefault("number-sections", False)
 

@@ -97,9 +97,8 @@ class Transcript:
         elif box.role == "answer":
             opening, closing, solving = "<% solution %>", "<% endsolution %>", True
         else:
-            named = {
-                key: text for key, text in (("label", box.label), ("title", box.title)) if text
-            }
+            given = {"label": box.label, "title": box.title, "marks": box.marks}
+            named = {key: value for key, value in given.items() if value}
             opening = box.attributes if box.own else tag("exercise", box.name, **named)
             closing = "<% endexercise %>"
         yield from (Line(opening, box.place), Line("", box.place))

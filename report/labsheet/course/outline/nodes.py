@@ -107,6 +107,7 @@ class Box:
     name: str = ""
     label: str = ""
     title: str = ""
+    marks: float | None = None
     own: bool = False  # Written with our own tags.
     titled: bool = False  # It is no box in the file: only a title says where it starts.
     by_line: bool = False  # Its tool gives students the lines of code that are not marked.

@@ -1,0 +1,1 @@
+"""`labsheet mark`: from the notebooks that come back to marks, feedback and a gradebook."""

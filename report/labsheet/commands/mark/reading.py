@@ -1,0 +1,161 @@
+"""What a saved notebook holds: its recorded answers and the student's own cells. Nothing is run."""
+
+import base64
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from labsheet.formats.answer_cells import NAME, given_digest
+from labsheet.system.dom import printable
+from labstats.answers import Given, records_in
+
+from .arrivals import Arrival, UnreadableError, notebooks_in
+
+MOST_VALUES = 2_000_000  # In a notebook's JSON, since each takes far more memory than its text.
+MOST_CELLS = 5_000
+MOST_RECORDED = 500_000  # Characters of all its records.
+MOST_SHOWN = 5_000  # Characters of one cell, or of its output…
+MOST_WORK = 100_000  # …and of all a notebook's cells.
+MOST_PICTURES = 40
+
+_GIVES = re.compile(rf"""(?m)^[ \t]*{NAME}\.give\(\s*["']([\w/#-]+)["']\s*,\s*(\.\.\.\s*\))?""")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+Keep = Callable[[bytes], str]  # Stores a picture, and gives its address.
+
+
+@dataclass(frozen=True)
+class Cell:
+    is_code: bool
+    source: str
+    output: str
+    pictures: tuple[str, ...]
+
+
+@dataclass
+class Notebook:
+    file: str
+    fault: str = ""  # Why nothing could be read.
+    records: list[Given] = field(default_factory=list)  # The earliest first.
+    rivals: set[str] = field(default_factory=set)  # Checks that its cells answer differently.
+    typed: set[str] = field(default_factory=set)  # Checks whose cell has a value, run or not.
+    work: dict[str, list[Cell]] = field(default_factory=dict)  # By the key of its question.
+    damaged: bool = False  # A record could not be read.
+    cut: bool = False  # It has more work than is shown.
+
+
+def notebooks_of(files: list[Arrival], keep: Keep) -> list[Notebook]:
+    """At least one, if only to say what is wrong."""
+    found = []
+    for file in files:
+        name = "/".join(file.parts)
+        try:
+            if file.suffix == "ipynb":
+                found.append(_read(name, file, keep))
+            elif file.suffix == "zip":
+                found += [_read(f"{name}/{a.parts[-1]}", a, keep) for a in notebooks_in(file)]
+        except UnreadableError as fault:
+            found.append(Notebook(name, str(fault)))
+    return found or [Notebook("/".join(files[0].parts), "is no notebook, and holds none")]
+
+
+def _read(name: str, file: Arrival, keep: Keep) -> Notebook:
+    try:
+        data = file.read()
+        if sum(map(data.count, (b",", b"[", b"{"))) > MOST_VALUES:
+            raise UnreadableError(f"holds more than {MOST_VALUES:,} values")
+        cells = json.loads(data)["cells"]
+        if len(cells) > MOST_CELLS:
+            raise UnreadableError(f"has more than {MOST_CELLS:,} cells")
+        cells = [cell for cell in cells if isinstance(cell, dict)]
+    except UnreadableError as fault:
+        return Notebook(name, str(fault))
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return Notebook(name, "is damaged, or is not a notebook" if file.size else "is empty")
+    book = Notebook(name)
+    _take_records(book, cells)
+    _take_work(book, cells, keep)
+    return book
+
+
+def _take_records(book: Notebook, cells: list[dict[str, Any]]) -> None:
+    values, left = defaultdict(set), MOST_RECORDED
+    for cell in cells:
+        gives = _GIVES.findall(_text(cell.get("source"))) if cell.get("cell_type") == "code" else []
+        book.typed |= {check for check, blank in gives[:1000] if not blank}
+        here: list[Given] = []
+        for output in _outputs(cell):
+            if "data-labsheet-answers" in (markup := _text(_at(output, "data", "text/html"))):
+                try:
+                    if (left := left - len(markup)) < 0:
+                        raise ValueError("too many records")
+                    here += records_in(markup)
+                except ValueError:
+                    book.damaged = True
+        book.records += here
+        for record in here if gives else ():
+            values[record.check].add(record.value)
+    book.records.sort(key=lambda record: record.time)
+    book.rivals = {check for check, given in values.items() if len(given) > 1}
+
+
+def _take_work(book: Notebook, cells: list[dict[str, Any]], keep: Keep) -> None:
+    """A cell of the student's own belongs to the question of the cell above it."""
+    question, left, room = "", MOST_WORK, MOST_PICTURES
+    for cell in cells:
+        source = _text(cell.get("source"))
+        if isinstance(own := _at(cell, "metadata", "labsheet", "question"), str):
+            question = own[:500]
+        if not source.strip() or _at(cell, "metadata", "labsheet", "given") == given_digest(
+            printable(source)
+        ):
+            continue
+        if left < 0:
+            book.cut = True
+            return
+        outputs = list(_outputs(cell))
+        said = _COLOUR.sub("", "\n".join(filter(None, map(_said, outputs)))[: 2 * MOST_SHOWN])
+        pictures = tuple(keep(png) for _, png in zip(range(room), _pictures(outputs), strict=False))
+        shown = Cell(cell.get("cell_type") == "code", _short(source), _short(said), pictures)
+        left, room = left - len(shown.source) - len(shown.output) - 100, room - len(pictures)
+        book.cut |= len(source) > MOST_SHOWN
+        book.work.setdefault(question, []).append(shown)
+
+
+def _said(output: Any) -> str:
+    if _at(output, "ename"):
+        return f"{_text(_at(output, 'ename'))}: {_text(_at(output, 'evalue'))}"
+    if _at(output, "data", "image/png"):
+        return ""
+    return _text(_at(output, "text") or _at(output, "data", "text/plain")).rstrip()
+
+
+def _pictures(outputs: list[Any]) -> Iterator[bytes]:
+    for output in outputs:
+        with suppress(ValueError):
+            png = base64.b64decode(_text(_at(output, "data", "image/png")))
+            if png.startswith(b"\x89PNG\r\n"):
+                yield png
+
+
+def _outputs(cell: dict[str, Any]) -> Iterator[Any]:
+    yield from outputs if isinstance(outputs := cell.get("outputs"), list) else ()
+
+
+def _at(tree: Any, *keys: str) -> Any:
+    for key in keys:
+        tree = tree.get(key) if isinstance(tree, dict) else None
+    return tree
+
+
+def _text(value: Any) -> str:
+    lines = value if isinstance(value, list) else [value]
+    return "".join(line for line in lines if isinstance(line, str))
+
+
+def _short(text: str) -> str:
+    return printable(text[:MOST_SHOWN]) + " […]" * (len(text) > MOST_SHOWN)
