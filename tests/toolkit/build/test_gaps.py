@@ -11,7 +11,6 @@ from labsheet.worksheet.model import Check, Placed, Shown
 
 SCRIPT = """\
 # %% unshown
-import math
 factor = 7
 # %% scale
 def scale(x):
@@ -28,9 +27,9 @@ plt.figure(figsize=(1, 1)).text(0, 0, str(result));
 """
 
 
-def packed(tmp_path, *body, factor="7", release=HIDDEN, lab=""):
+def packed(tmp_path, *body, factor="7", release=HIDDEN):
     template = ['<% exercise "e" %>', '<% part "p" %>', *body, "<% endpart %>", "<% endexercise %>"]
-    course = Course.tiny(tmp_path, SCRIPT.format(factor=factor), "\n".join(template), lab)
+    course = Course.tiny(tmp_path, SCRIPT.format(factor=factor), "\n".join(template))
     return course.draft(release, pack=True, rehearse=True)
 
 
@@ -88,9 +87,16 @@ def test_a_gap_must_do_with_what_the_starter_has(tmp_path, release):
         packed(tmp_path, *steps(), factor="factor", release=release)
 
 
-def test_a_gap_may_read_only_the_files_of_the_pack(tmp_path):
-    reading = 'len(open("data/numbers.csv").read())'
+def test_a_gap_may_import_anything_but_read_only_the_files_of_the_pack(tmp_path):
+    script = """\
+        # %% unshown
+        import math
+        # %% size
+        size = math.sqrt(len(open("data/numbers.csv").read()))  # SOLUTION
+    """
+    course = Course.tiny(tmp_path, script, '<% step "size" %>')
     with pytest.raises(CourseError, match="with its gaps filled stops here with FileNotFound"):
-        packed(tmp_path, *steps(), factor=reading)
-    draft = packed(tmp_path, *steps(), factor=f"math.floor({reading})", lab="gives: [data]")
-    assert "data/numbers.csv" in draft.packing.starter.files
+        course.draft(HIDDEN, pack=True, rehearse=True)
+    course.configure("gives: [data]")
+    starter = course.draft(HIDDEN, pack=True, rehearse=True).packing.starter
+    assert "data/numbers.csv" in starter.files and starter.cells == {"size": ("size = ...",)}

@@ -298,5 +298,5 @@ def test_nbgraders_and_otters_points_are_the_marks_of_their_exercises(tmp_path):
     for points in ("4", "\n  - 1\n  - 2"):
         cells += [raw(f"# BEGIN QUESTION\nname: q\npoints: {points}\nmanual: true"), md("Next?")]
         cells += [raw("# BEGIN SOLUTION"), code(gap), raw("# END SOLUTION"), raw("# END QUESTION")]
-    worksheet = unrun_worksheet(course_with(tmp_path, notebook(*cells)))
+    worksheet = unrun_worksheet(course_with(tmp_path, cells))
     assert [exercise.marks for exercise in worksheet.exercises] == [1.5, 2, None, 4, 3]

@@ -10,7 +10,7 @@ from labsheet.course.release import HIDDEN, OPEN
 from labsheet.course.settings import load_course
 from labsheet.errors import CourseError
 from labsheet.quarto.manuscript import Manuscript
-from labsheet.worksheet.model import Exercise, Prose
+from labsheet.worksheet.model import Check, Exercise, Prose
 from labsheet.worksheet.wording import Wording
 
 SCRIPT = """\
@@ -229,7 +229,7 @@ def test_a_withheld_solution_is_not_in_what_quarto_gets(fill):
     )
     assert "Secret 0.8724" in draft.whole.exercises[0].solutions[0].body[0].text
     assert "Secret" not in Manuscript(draft.public).markdown
-    assert [type(piece) for piece in draft.public.pieces()] == [Exercise, Prose]
+    assert [type(piece) for piece in draft.public.pieces()] == [Exercise, Prose, Check]
     assert "0.87" not in repr(draft.public)
 
 

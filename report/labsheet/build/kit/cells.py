@@ -48,7 +48,7 @@ def plan_of(
     given |= {SETUP, *gives} & run.results.named.keys()
 
     roots = {n for step in given for n in flow.numbers[step]} - absent
-    waiting = [need for number in roots for need in flow.needs(number, absent)]
+    waiting = [need for number in roots for need in _own_needs(flow, number, absent)]
     for step, code in gapped.items():  # What is left of a statement with a gap has needs too.
         words = set(re.findall(r"\w+", code))
         for number in absent.intersection(flow.numbers[step]):
@@ -57,7 +57,7 @@ def plan_of(
     while waiting:
         if (number := waiting.pop()[1]) not in included:
             included.add(number)
-            waiting += flow.needs(number, absent)
+            waiting += _own_needs(flow, number, absent)
 
     steps = [
         s
@@ -149,6 +149,20 @@ def sources_of(cells: Collection[Cell], inline: bool = False) -> tuple[Source, .
             sources.append(Source(f"before {cell.step}", place, restoring(cell, inline)[0]))
         sources.append(cell.rehearsed)
     return tuple(sources)
+
+
+def _own_needs(flow: Flow, number: int, absent: Collection[int]) -> Iterator[tuple[str, int]]:
+    """Given code that calls a solution's function must not bring what only that function uses."""
+
+    def words(act: int) -> set[str]:
+        step, lines = flow.acts[act]
+        text = step.source.split("\n")[lines.first - 1 : lines.last]
+        return set(re.findall(r"\w+", "\n".join(text)))
+
+    uses = flow.acts[number][1].uses
+    called = (n for n in absent if n < number and set(uses).intersection(flow.acts[n][1].binds))
+    theirs = {word for act in called for word in words(act)} - words(number)
+    return flow.needs(number, absent, [name for name in uses if name not in theirs])
 
 
 def _places(order: list[str], shown: list[str], given: set[str]) -> dict[str, str]:
