@@ -193,7 +193,7 @@ def test_redrawing_is_bounded_and_shows_the_sentence(course):
 
 @pytest.mark.parametrize(
     ("seeding", "expected"),
-    [("", "Two runs with the same seed gave different"), ("1", "would get the same results")],
+    [("", "comes out differently each time"), ("1", "would get the same results")],
 )
 def test_a_seed_that_is_not_used_is_refused(course, seeding, expected):
     course.configure()

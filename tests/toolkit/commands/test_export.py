@@ -61,6 +61,7 @@ def test_word_has_real_headings_tables_notes_and_alt_text(course):
     described = find("//*[local-name()='docPr']/@descr")
     assert len(described) == len(find("//w:drawing")) == 9 and all(described)
     assert "Smoking, Tar, Cancer" in described
+    assert not find("//@descr[starts-with(., 'data:')]")
     assert "Said in passing." in texts(word(course, "guide.docx", "footnotes")("//w:footnote"))
     assert re.findall(r"[A-Z]+ONLY", texts(find("/*"))[0]) == ["WORDONLY"]
     assert find("//w:pgSz/@w:w") == ["12240"]

@@ -3,7 +3,7 @@
 import io
 import re
 import tempfile
-from base64 import b64encode
+from collections.abc import Iterator
 from pathlib import Path
 
 from PIL import Image
@@ -14,6 +14,7 @@ from labsheet.formats.maths import typeset
 from labsheet.formats.pictures import shown
 from labsheet.formats.sheet import Made, Sheet
 from labsheet.quarto import pandoc
+from labsheet.system.cache import write_tree
 from labsheet.system.dom import Element, find, inside, make, serialise, swap
 
 from .formulas import omml_of
@@ -55,7 +56,7 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
         swap(element, make("span", "ls-omml", data_xml=written))
     _make_headings(main)
     _make_plain(main)
-    _embed_pictures(made)
+    pictures = dict(_place_pictures(made))
     for room in find(main, ".ls-room"):
         room[:] = [make("p", "", sheet.language.say("write-answer"))] if len(room) else []
     for selector, style in _STYLES.items():
@@ -64,7 +65,9 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
             element.set("data-custom-style", style)
     options = ["--from=html", "--to=docx", f"--lua-filter={Path(__file__).with_name('word.lua')}"]
     with tempfile.TemporaryDirectory(prefix="labsheet-") as folder:
+        write_tree(Path(folder), pictures)
         file = Path(folder, "sheet.docx")
+        options.append(f"--resource-path={folder}")
         pandoc.run(serialise(main), *options, f"-Mlang={sheet.language.tag}", f"--output={file}")
         document = styled(file.read_bytes(), sheet.course.settings)
     return Made((document,), inputs=made.inputs, notes=made.notes)
@@ -118,8 +121,9 @@ def _make_plain(main: Element) -> None:
         label.tag = "strong"
 
 
-def _embed_pictures(made: Flat) -> None:
-    for image in find(made.page.main, "img"):
+def _place_pictures(made: Flat) -> Iterator[tuple[str, bytes]]:
+    """As files: Pandoc repeats a picture's address in its description."""
+    for number, image in enumerate(find(made.page.main, "img"), 1):
         data, kind, dense = shown(made.files[image.get("src")], "docx")
         across, down = Image.open(io.BytesIO(data)).size
         asked = "; ".join(f"{side}: {image.get(side)}" for side in ("width", "height"))
@@ -129,5 +133,5 @@ def _embed_pictures(made: Flat) -> None:
             inches *= across / down if found[1] == "height" else 1
         tallest = 0.6 if "ls-logo" in image.classes else TALLEST
         inches = min(inches, WIDEST, tallest * across / down)
-        source = f"data:image/{kind};base64,{b64encode(data).decode()}"
+        yield (source := f"picture-{number}.{kind}"), data
         swap(image, make("img", src=source, alt=image.get("alt", ""), width=f"{inches:.3f}in"))
