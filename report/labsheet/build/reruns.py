@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from labsheet.course.script import Source
+from labsheet.course.script import Source, code_of
 from labsheet.lab.results import Figure, Notice, Output, Results, Step, text_of
 from labsheet.lab.runner import Lab, Run
 from labsheet.lab.task import Task
@@ -54,14 +54,15 @@ class Reruns:
         return self._results(why, task, files)
 
     def _results(self, why: str, task: Task, files: Files | None) -> Results:
+        code = code_of(task.steps)
         facts = repr(
-            [why, task.script, task.steps, sorted(task.drawn), sorted(task.tolerant), libraries()]
+            [why, task.script, code, sorted(task.drawn), sorted(task.tolerant), libraries()]
         )
         key = digest(
             "rerun", product(), self.run.key, facts, *(files or {}), *(files or {}).values()
         )
         if self.cache and (entry := self.cache.get(key)):
-            return Results.from_json(entry["results"])
+            return Results.from_json(entry["results"]).placed(task.steps)
         with self.progress.doing(why):
             results = self.lab.again(task, files)
         if self.cache:

@@ -26,6 +26,11 @@ class Source:
     may_fail: bool = False  # An exception is then its output, and the lab goes on.
 
 
+def code_of(steps: Iterable[Source]) -> str:
+    """All that decides what the steps do. Where they stand does not: new prose moves them."""
+    return repr([(step.name, step.text, step.may_fail) for step in steps])
+
+
 def split_script(text: str, file: str) -> list[Source]:
     """Split at `# %%` comments. jupytext would do this too, but keeps no line numbers."""
     lines = text.split("\n")

@@ -3,12 +3,14 @@
 import json
 import re
 from base64 import b64decode, b64encode
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, get_args
 from urllib.parse import unquote
 
 from labsheet.course.layout import script_file
+from labsheet.course.script import Source
 from labsheet.errors import Place
 
 from .values import Record, from_json, to_json
@@ -197,6 +199,11 @@ class Results:
     @cached_property
     def named(self) -> dict[str, Step]:
         return {step.name: step for step in self.steps}
+
+    def placed(self, sources: Iterable[Source]) -> "Results":
+        """With each step where its code stands now."""
+        pairs = zip(self.steps, sources, strict=True)
+        return replace(self, steps=tuple(replace(step, place=now.place) for step, now in pairs))
 
     def to_json(self) -> str:
         steps = [_step_to_json(step, self.values) for step in self.steps]

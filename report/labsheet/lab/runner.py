@@ -5,12 +5,13 @@ import pickle
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from labsheet.course.language import ENGLISH, Language
 from labsheet.course.layout import SETTINGS
+from labsheet.course.script import code_of
 from labsheet.course.sources import Sources
 from labsheet.errors import Place, error
 from labsheet.system import dependence, workers
@@ -41,6 +42,7 @@ class Run:
     modules: dict[str, str] = field(default_factory=dict)
     entropy: int = 0
     seconds: float = 0
+    first_key: str = ""  # If its steps have moved in their file since.
 
     @cached_property
     def results(self) -> Results:
@@ -51,7 +53,7 @@ class Run:
         """The same for runs that read and gave the same."""
         read = sorted(pair for pair in self.inputs.items() if not pair[0].startswith("?"))
         files = [part for pair in (*self.supplied.items(), *self.made.items()) for part in pair]
-        return digest(self.stored, repr(read), *files)
+        return self.first_key or digest(self.stored, repr(read), *files)
 
     def share_of(self, over: Mapping[str, bytes]) -> Files:
         """Those of the files that it opened, looked for, or would have seen in a listing."""
@@ -98,7 +100,12 @@ class Lab:
         """The last run, if the course is as it was. What was laid over it may not be."""
         entry = cache.get(self._key())
         run: Run | None = pickle.loads(entry["run"]) if entry else None
-        return run if run and dependence.unchanged(self.root, run.inputs, seen) else None
+        if not (entry and run and dependence.unchanged(self.root, run.inputs, seen)):
+            return None
+        if entry["places"] == self._places():
+            return run
+        moved = run.results.placed(self.sources.steps)
+        return replace(run, stored=moved.to_json().encode(), first_key=run.key)
 
     def run(self, cache: Cache | None = None) -> Run:
         found, task, started = inventory(self.root), self.task(), time.monotonic()
@@ -127,7 +134,7 @@ class Lab:
             seconds,
         )
         if cache:
-            cache.put(self._key(), {"run": pickle.dumps(run)})
+            cache.put(self._key(), {"run": pickle.dumps(run), "places": self._places()})
         return run
 
     def again(self, task: Task, alone: Files | None = None) -> Results:
@@ -162,8 +169,12 @@ class Lab:
         return state
 
     def _key(self) -> str:
-        code = repr((self.sources.steps, self.language.group("alt-")))
-        return digest("lab", product(), self.name, self.sources.folder, code)
+        sources, words = self.sources, repr(self.language.group("alt-"))
+        where = (self.name, sources.folder, sources.files[0])
+        return digest("lab", product(), *where, code_of(sources.steps), words)
+
+    def _places(self) -> bytes:
+        return repr([step.place for step in self.sources.steps]).encode()
 
 
 def _made(view: View, written: frozenset[str]) -> Files:

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 from courses import Course
+from notebooks import code, course_with, notebook
 
 from labsheet.lab import view
 from labsheet.system.cache import Cache
@@ -138,6 +139,21 @@ def test_a_lab_reruns_when_it_must_and_not_for_prose(ran, tmp_path, monkeypatch,
     assert course.lab().cached(cache)
     (RERUNS | KEEPS)[change](course, monkeypatch)
     assert bool(course.lab().cached(cache)) == (change in KEEPS)
+
+
+@pytest.mark.parametrize("kind", ["ipynb", "qmd"])
+def test_new_prose_in_a_lab_of_one_file_moves_its_steps_and_runs_nothing(tmp_path, kind):
+    def saved(*prose):
+        if kind == "ipynb":
+            return notebook(*prose, code("x = 2"), *prose, code("x * 3"))
+        return "\n\n".join([*prose, "```{python}\nx = 2\n```", *prose, "```{python}\nx * 3\n```\n"])
+
+    course = course_with(tmp_path / "course", saved("Old."), f"labs/one.{kind}")
+    first = course.lab().run(cache := Cache(tmp_path / "cache"))
+    course.write(f"labs/one.{kind}", saved("New.", "Old."))
+    kept = course.lab().cached(cache)
+    assert first.stored != kept.stored == course.lab().run().stored
+    assert kept.key == first.key  # So its rehearsals are kept too.
 
 
 def test_on_a_disk_that_tells_nothing_every_data_file_counts(tmp_path, monkeypatch):

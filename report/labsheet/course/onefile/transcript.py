@@ -165,7 +165,7 @@ class Transcript:
         if name in self.steps and options["label"]:
             raise error(f"Another cell has the label `{name}`. Rename one.", *options.cell.place)
         if not name or name in self.steps:
-            name = f"cell-{options.cell.place.cell or self._cells}"
+            name = f"code-{self._cells}"  # The same, whatever prose is put before it.
         self.steps[name] = options.source(name)
         return name
 
