@@ -15,7 +15,7 @@ from textwrap import dedent
 
 import pypdfium2
 
-from labsheet.build.audit import pdf_text as text_of_document
+from labsheet.build.audit.contents import pdf_text as text_of_document
 from labsheet.build.draft import Care, lab_of, write_draft
 from labsheet.course.release import OPEN
 from labsheet.course.settings import load_course

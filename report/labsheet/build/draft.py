@@ -25,9 +25,9 @@ from labsheet.worksheet.template import Template
 from labsheet.worksheet.typed.watch import remembered, stale_numbers, watch_file
 
 from .packing import Packing, pack
-from .repeating import Repeat
-from .reruns import Reruns
-from .secrecy import guarded
+from .proofs.repeating import Repeat
+from .proofs.reruns import Reruns
+from .proofs.secrecy import guarded
 
 MADE = f"{WORK}/made"
 

@@ -14,9 +14,9 @@ from .kit.files import Supplies
 from .kit.filling import filled_in
 from .kit.layout import Layout, layout_of
 from .kit.licences import licences
-from .rehearsal import perform, rehearse
-from .repeating import Repeat
-from .reruns import Reruns
+from .proofs.rehearsal import perform, rehearse
+from .proofs.repeating import Repeat
+from .proofs.reruns import Reruns
 
 
 @dataclass(frozen=True)

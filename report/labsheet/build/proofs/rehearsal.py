@@ -2,6 +2,8 @@
 
 from collections.abc import Container
 
+from labsheet.build.kit.cells import Cell, Plan, sources_of
+from labsheet.build.kit.layout import Layout
 from labsheet.course.layout import SETTINGS
 from labsheet.course.script import Source
 from labsheet.errors import CourseError, Place, Problem
@@ -9,8 +11,6 @@ from labsheet.lab.results import Results, Step
 from labsheet.lab.values import overwrites
 from labsheet.worksheet.flow import Flow
 
-from .kit.cells import Cell, Plan, sources_of
-from .kit.layout import Layout
 from .repeating import Repeat
 from .reruns import Reruns, shows_otherwise
 

@@ -6,6 +6,7 @@ without the solutions. Whatever that run does not reproduce depends on them.
 
 from collections.abc import Iterator
 
+from labsheet.build.kit.cells import cell_of, sources_of, with_generators
 from labsheet.errors import CourseError, Problem, stop_on
 from labsheet.lab.results import Failure, Results
 from labsheet.worksheet.edition import first_difference, marked
@@ -13,7 +14,6 @@ from labsheet.worksheet.flow import GIVEN_REMEDY, Flow, given_away
 from labsheet.worksheet.model import Worksheet
 from labsheet.worksheet.template import Filled, Template
 
-from .kit.cells import cell_of, sources_of, with_generators
 from .repeating import Repeat
 from .reruns import Reruns, shows_otherwise
 

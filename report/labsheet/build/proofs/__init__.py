@@ -1,0 +1,1 @@
+"""Further runs of a lab, which prove what one run only suggests."""
