@@ -193,10 +193,10 @@ def add(
         Option(metavar="FILE", help="A table: text, workbook, R, SPSS, Stata, Parquet."),
     ] = None,
     response: Annotated[
-        str | None, Option(metavar="COLUMN", help="The column to predict; it has two classes.")
+        str | None, Option(metavar="COLUMN", help="The column to predict: a number or a class.")
     ] = None,
     event: Annotated[
-        str | None, Option(metavar="VALUE", help="The class whose probability is modelled.")
+        str | None, Option(metavar="VALUE", help="Of two classes, the one to model.")
     ] = None,
     predictor: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Use only these columns. Repeatable.")
@@ -243,6 +243,7 @@ def add(
     Examples:
       labsheet add regression --title "Simple linear regression"
       labsheet add loans --data loans.xlsx --response default
+      labsheet add wine --data wine.csv --response quality --number quality
       labsheet add heart --data heart.csv --response chd --event yes --category ward
     """
     from labsheet.commands.add.command import add_lab

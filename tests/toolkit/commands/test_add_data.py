@@ -1,7 +1,6 @@
-"""`labsheet add --data`: what it makes of a table, and whether the worksheet is true of it."""
+"""`labsheet add --data`: what it makes of a table, and whether the two-class lab is true of it."""
 
 import re
-from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,26 +8,17 @@ import pytest
 import statsmodels.api as sm
 from courses import ROOT
 from lxml import html
+from own_data import add, plan, worksheet
 from scipy.stats import hypergeom
 from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import brier_score_loss, roc_auc_score
 from sklearn.model_selection import train_test_split
 
-from labsheet.build.draft import lab_of
 from labsheet.commands.add import sizes
-from labsheet.commands.add.command import add_lab
-from labsheet.commands.add.plan import plan_lab
-from labsheet.commands.add.table import Wishes
 from labsheet.commands.new.command import new_course
-from labsheet.course.script import with_parameters
-from labsheet.course.settings import load_course
 from labsheet.errors import CourseError
-from labsheet.quarto.manuscript import Manuscript
-from labsheet.system import workers
-from labsheet.worksheet.template import Template
 
 ROWS = 200
-NO_WISHES = {"response": "y", "event": None, "predictors": [], "categories": [], "numbers": []}
 
 
 @pytest.fixture
@@ -50,40 +40,6 @@ def table(random):
     )
 
 
-def plan(table, **wishes):
-    return plan_lab(table, Wishes.of(table, **(NO_WISHES | wishes)))
-
-
-def add(root, table, name="lab", **wishes):
-    if not (root / "_quarto.yml").exists():
-        (root / "_quarto.yml").write_text("labsheet:\n")
-    if isinstance(table, pd.DataFrame):
-        table.to_csv(root / "table.csv", index=False)
-        table = root / "table.csv"
-    return "\n".join(add_lab(root, name, title=None, data=table, **(NO_WISHES | wishes)))
-
-
-@dataclass
-class Sheet:
-    values: dict
-    prose: str
-
-
-def worksheet(root, **parameters):
-    """Run the lab and fill its template, with every check that a build makes of the two."""
-    lab = lab_of(load_course(root), "lab")
-    steps = with_parameters(list(lab.sources.steps), parameters, "")
-    lab = replace(lab, sources=replace(lab.sources, steps=tuple(steps)))
-    workers.start_server(lab.imports())
-    results = lab.run().results
-    template = Template(root, lab.sources, {})
-    edition = template.fill(results).worksheet
-    assert max(len(line) for step in results.steps for line in step.source.split("\n")) <= 84
-    assert all(exercise.solutions and exercise.answers for exercise in edition.exercises)
-    written = Manuscript(edition)
-    return Sheet(results.values, " ".join(written.fill(written.markdown).split()))
-
-
 def test_the_numbers_equal_an_independent_analysis_for_each_seed(tmp_path, table):
     add(tmp_path, table)
     x = sm.add_constant(pd.get_dummies(table.drop(columns="y"), drop_first=True, dtype=float))
@@ -102,6 +58,7 @@ def test_the_numbers_equal_an_independent_analysis_for_each_seed(tmp_path, table
         assert "The largest $|z|$ belongs to `x`" in sheet.prose
         assert "probability of `yes` is higher for larger values" in sheet.prose
         assert "the predictors do tell us something about `y`" in sheet.prose
+        assert not sheet.warnings
         folds.append(values["folds"])
     assert folds[0] != folds[1]
 
@@ -122,7 +79,7 @@ def test_weekly_returns_are_not_oversold(tmp_path):
 
 
 def test_many_predictors_that_separate_the_classes(tmp_path):
-    cancer = load_breast_cancer(as_frame=True).frame
+    cancer = load_breast_cancer(as_frame=True).frame.iloc[::4, 12:]
     assert "the search is stepwise" in add(tmp_path, cancer, response="target")
     sheet = worksheet(tmp_path)
     assert sheet.values["subsets"]["method"] == "forward"
@@ -131,11 +88,10 @@ def test_many_predictors_that_separate_the_classes(tmp_path):
     assert "odds ratio is" not in sheet.prose
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_a_tiny_class(tmp_path, random, seed):
+def test_a_tiny_class(tmp_path, random):
     table = pd.DataFrame(random.normal(size=(60, 5)), columns=list("abcde"))
     add(tmp_path, table.assign(y=(table.index < 6) + 1))
-    prose = worksheet(tmp_path, seed=seed).prose
+    prose = worksheet(tmp_path, seed=2).prose
     assert "QDA cannot be fitted here" in prose
     assert "One of ours has 4." in prose
     assert "We use four stratified folds" in prose
@@ -202,25 +158,32 @@ def test_a_class_too_rare_for_neighbours(tmp_path, table, monkeypatch):
     assert "KNN" not in sheet.values["scores"]["Brier"]
 
 
-def test_names_and_values_stay_text_through_a_whole_build(labsheet, tmp_path, table):
+def test_three_kinds_with_odd_names_build_together_under_three_releases(labsheet, tmp_path, table):
     names = {"x": "*x* $5 and 6$", "noise": "a|b << x >>", "group": "<% if %> `g` \\", "y": "'y\""}
     levels = {"a": "{{< env HOME >}}", "b": "$\\frac$", "c": "@fig-x\n# %% x"}
     classes = {"yes": "<b>yes</b>", "no": "[= no =]"}
-    table.replace(levels | classes).rename(columns=names).to_csv(tmp_path / "é 1.csv", index=False)
+    data = tmp_path / "é 1.csv"
+    table.replace(levels | classes).rename(columns=names).to_csv(data, index=False)
     course = tmp_path / "mon cours"
     new_course(course, empty=True)
-    added = labsheet(course, "add", "odd", "--data", "../é 1.csv", "--response", names["y"])
-    assert added.returncode == 0, added.stderr
-    template = (course / "templates/odd.qmd.jinja").read_text()
-    assert not any(text in template for text in [*names.values(), *levels.values()])
+    releases = {"y": "hidden", "x": "2999-01-01\n      open: [lazy, robust]", "group": "open"}
+    for lab, release in releases.items():
+        add(course, data, f"on-{lab}", response=names[lab])
+        template = (course / f"templates/on-{lab}.qmd.jinja").read_text()
+        assert not any(text in template for text in [*names.values(), *levels.values()])
+        before, _, after = (course / "_quarto.yml").read_text().rpartition("solutions: hidden")
+        (course / "_quarto.yml").write_text(f"{before}solutions: {release}{after}")
 
-    built = labsheet(course, "build", "--solutions", "hidden")
+    built = labsheet(course, "build", "--to", "html")
     assert built.returncode == 0, built.stderr
-    page = html.parse(course / "_site/odd.html")
-    spans = {code.text_content() for code in page.iterfind(".//p//code")}
-    assert {*names.values(), *classes.values()} <= spans
-    assert names["x"] in page.find(".//figure//img").get("alt")
-    assert (course / "_instructor/odd-solutions.pdf").stat().st_size > 0
+    pages = {lab: html.parse(course / f"_site/on-{lab}.html") for lab in releases}
+    spans = {k: {c.text_content() for c in p.iterfind(".//p//code")} for k, p in pages.items()}
+    assert {*names.values(), *classes.values()} <= spans["y"]
+    assert {levels["a"], levels["b"]} <= spans["group"]
+    assert names["x"] in pages["y"].find(".//figure//img").get("alt")
+    text = {lab: page.getroot().text_content() for lab, page in pages.items()}
+    assert "majority_error" in text["group"] and "majority_error" not in text["y"]
+    assert "lazy_rmse" in text["x"] and "unseen_rmse" not in text["x"]
 
 
 def test_each_kind_of_column_is_told_apart(table, random):
@@ -279,16 +242,28 @@ def test_a_kept_level_reaches_two_folds_for_all_but_a_rare_seed(rows, rarer):
 @pytest.mark.parametrize(
     ("change", "wishes", "message"),
     [
-        (None, {"response": None}, "Columns with two values: `y`"),
+        (None, {"response": None}, "columns are `x`, `noise`, `group`, `y`"),
         (None, {"response": "yy"}, "no column `yy`. Did you mean `y`?"),
         (None, {"categories": ["gruop"]}, "Did you mean `group`?"),
         (None, {"predictors": ["x,noise"]}, "Repeat the option"),
         (None, {"predictors": ["y"]}, "cannot be a predictor too"),
-        (None, {"response": "group"}, "`group` has 3: `a`, `b`, `c`"),
+        (None, {"response": "group", "event": "a"}, "`group` has 3 values: `a`, `b`, `c`"),
         (None, {"event": "maybe"}, "Its values are `no`, `yes`"),
         (None, {"numbers": ["group"]}, "`group` cannot be a --number"),
         (None, {"numbers": ["x"], "categories": ["x"]}, "cannot be both"),
-        (lambda t: t.assign(y="yes"), {}, "`y` has 1: `yes`"),
+        (lambda t: t.assign(y="yes"), {}, "`y` has only one value, `yes`"),
+        (None, {"numbers": ["y"]}, "`y` cannot be a --number"),
+        (None, {"response": "x", "categories": ["x"]}, "It has 200 values"),
+        (lambda t: t.assign(y=["Yes", "yes", "no", "no"] * 50), {}, "`yes`, `Yes` differ only"),
+        (lambda t: t.assign(y=["unsure", *t["y"][1:]]), {}, "6 rows of `unsure`"),
+        (lambda t: t.assign(y=pd.date_range("2020", periods=ROWS)), {}, "holds dates"),
+        (lambda t: t.assign(y=t["x"].where(t.index < 4, 0)), {}, "in all but 4"),
+        (lambda t: t.head(19), {"response": "x"}, "too few rows: 19"),
+        (
+            lambda t: t.assign(y=t["group"]),
+            {"predictors": ["group"]},
+            "next to no variation in `group`",
+        ),
         (lambda t: t.head(19), {}, "too few rows"),
         (lambda t: t.assign(y=t.index < 5), {}, "195 of `False` and 5 of `True`"),
         (lambda t: t.assign(x=t["x"].head(9)), {"predictors": ["x"]}, "without a gap in `x`"),

@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
 
 from labstats.formulas import factorize, independent_columns
 from labstats.reading import looks_like_a_date
 
 MOST_LEVELS = 12
-# A column gives the answer away if, alone, it errs on no more than this share of the rarer class.
-GIVEAWAY_ERRORS = 0.02
 
 # Earlier columns determine one if they leave unexplained only this share of its spread.
-_ROUNDING = 1e-9**0.5
+ROUNDING = 1e-9**0.5
+# So many standard deviations out, one row can throw Newton's method.
+_FAR_OUT = 8
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uid|key|index|nr|no\.?|row)$|^id[\W_])|[a-z](Id|ID)$")
 _DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|datum|fecha)($|[\W_]))|[a-z]Date$")
@@ -44,32 +46,6 @@ def is_identifier(column: pd.Series, numeric: bool) -> bool:
     return bool(distinct == len(values) and values.max() - values.min() < 1.1 * distinct)
 
 
-def gives_away(column: pd.Series, numeric: bool, is_event: pd.Series) -> bool:
-    """Whether one threshold, the level, or a missing value all but tells the class."""
-    allowed = GIVEAWAY_ERRORS * min(is_event.sum(), (~is_event).sum())
-    if _errors_by_level(column.isna(), is_event) <= allowed:
-        return True
-    column, is_event = column.dropna(), is_event[column.notna()]
-    events, others = int(is_event.sum()), int((~is_event).sum())
-    if min(events, others) < 5:
-        return False
-    allowed = GIVEAWAY_ERRORS * min(events, others)
-    # With few rows to a level, levels are pure by chance. A number with few values may be a code.
-    most = min(len(column) / 5, MOST_LEVELS if numeric else np.inf)
-    if column.nunique() <= most and _errors_by_level(column, is_event) <= allowed:
-        return True
-    if not numeric:
-        return False
-    below = is_event.groupby(column).agg(["sum", "size"]).cumsum()
-    errors = below["sum"] + others - (below["size"] - below["sum"])
-    return bool(min(errors.min(), len(column) - errors.max()) <= allowed)
-
-
-def _errors_by_level(column: pd.Series, is_event: pd.Series) -> int:
-    counts = is_event.groupby(column, observed=True).agg(["sum", "size"])
-    return int(np.minimum(counts["sum"], counts["size"] - counts["sum"]).sum())
-
-
 def unusual_rows(column: pd.Series) -> int:
     """How many rows differ from the commonest value."""
     return int(column.count() - column.value_counts().max())
@@ -87,14 +63,41 @@ def common_levels(column: pd.Series, fewest: int) -> tuple[list[Any], bool]:
     return [levels[i] for i in sorted(kept)], True
 
 
-def redundant(data: pd.DataFrame) -> list[str]:
-    """The columns that earlier ones determine, to within a file's rounding."""
+def design(data: pd.DataFrame) -> tuple[NDArray[np.float64], list[str]]:
+    """A column for each coefficient, and the name that each belongs to."""
     blocks = [
         pd.get_dummies(column, drop_first=True).to_numpy(dtype=float)
         if isinstance(column.dtype, pd.CategoricalDtype)
         else column.to_numpy(dtype=float)[:, None]
         for _, column in data.items()
     ]
-    owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
-    useful = set(owners[independent_columns(np.hstack(blocks), _ROUNDING)])
-    return [name for place, name in enumerate(data.columns) if place not in useful]
+    owners = np.repeat(data.columns, [block.shape[1] for block in blocks])
+    return np.hstack(blocks), list(owners)
+
+
+def redundant(data: pd.DataFrame, partly: bool) -> list[str]:
+    """The columns that earlier ones determine, to within a file's rounding.
+
+    With `partly`, also a category of which they determine only some levels.
+    """
+    matrix, owners = design(data)
+    free = pd.Series(False, range(len(owners)))
+    free.iloc[independent_columns(matrix, ROUNDING)] = True
+    useful = free.groupby(np.array(owners, dtype=object)).agg("all" if partly else "any")
+    return [name for name in data.columns if not useful[name]]
+
+
+def most_telling_overlap(numbers: pd.DataFrame, classes: pd.Series, fewest: int) -> str | None:
+    """Of the columns on which a multinomial fit is finite for any split, the most telling."""
+    scaled = (numbers - numbers.mean()) / numbers.std()
+    explained = scaled.groupby(classes).transform("mean").var().sort_values(ascending=False)
+    for name in explained.index:
+        parts = [np.sort(part) for _, part in scaled[name].groupby(classes)]
+        # The training rows of a class reach at least from `low` to `high`.
+        depths = [min(fewest, len(part) // 3 + 2) for part in parts]
+        low = np.array([part[depth - 1] for part, depth in zip(parts, depths, strict=True)])
+        high = np.array([part[-depth] for part, depth in zip(parts, depths, strict=True)])
+        mixed = (high[:, None] > low) & (low[:, None] < high)
+        if connected_components(mixed)[0] == 1 and scaled[name].abs().max() < _FAR_OUT:
+            return str(name)
+    return None

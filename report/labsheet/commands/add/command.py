@@ -45,8 +45,9 @@ def add_lab(
     else:
         # Here, so that only a lab on data pays for pandas.
         from .extract import extract
-        from .plan import plan_lab
-        from .table import Wishes, read
+        from .planning import plan_lab
+        from .table import read
+        from .wishes import Wishes
 
         if isinstance(marks := options.get("missing"), list):
             options["missing"] = list(dict.fromkeys(["NA", "#N/A", *marks]))
@@ -60,12 +61,12 @@ def add_lab(
         place = _place_for(root, name, data.stem, file.content)
         values = {"plan": plan, "place": place, "file": file}
         files = {
-            script: filled("classify/script.py", **values),
-            template: filled("classify/worksheet.jinja", **values),
+            script: filled(f"{plan.kind}/script.py", **values),
+            template: filled(f"{plan.kind}/worksheet.jinja", **values),
             **({} if (root / place).exists() else {place: file.content}),
         }
         entry = {"title": title or f"Predicting {plan.response}", **plan.settings}
-        notes = [*warnings, *filled("classify/notes.txt", **values).splitlines(), ""]
+        notes = [*warnings, *filled("common/notes.txt", **values).splitlines(), ""]
     # Read again: a long table takes long enough for the settings to be edited meanwhile.
     write_with_settings(root, files, with_lab(load_course(root).source, name, entry))
     return [

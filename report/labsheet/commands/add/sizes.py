@@ -17,7 +17,8 @@ RISK = 1e-5
 @dataclass(frozen=True)
 class Sizes:
     rows: int
-    rarer: int  # Rows of the rarer class.
+    rarer: int  # Rows of the rarest class. For a number, all of them.
+    most_folds: int = 10
 
     @property
     def training(self) -> int:
@@ -35,8 +36,8 @@ class Sizes:
 
     @property
     def folds(self) -> int:
-        """Ten, unless some would then lack the rarer class."""
-        return min(10, self.rarer * self.tuning // self.rows)
+        """Fewer, if some would otherwise lack the rarest class."""
+        return min(self.most_folds, self.rarer * self.tuning // self.rows)
 
     @property
     def neighbours(self) -> list[int]:
@@ -56,8 +57,13 @@ class Sizes:
         """So many rows are never all test rows."""
         return self._never_all_among(self.rows - self.training)
 
-    def _never_all_among(self, drawn: int) -> int:
-        count, risk = 0, float(self.folds)
+    @property
+    def fewest_in_one_split(self) -> int:
+        """The same at ten times the risk, for labs that can do without a level in a fold."""
+        return self._never_all_among(self.rows - self.training, 0.1)
+
+    def _never_all_among(self, drawn: int, times: float | None = None) -> int:
+        count, risk = 0, times or float(self.folds)
         while risk > RISK:
             risk *= (drawn - count) / (self.rows - count)
             count += 1

@@ -20,7 +20,7 @@ class Code:
 
 
 def assignment(name: str, value: object) -> str:
-    """`name = value`, for text, numbers, lists of them, and dictionaries of such lists."""
+    """`name = value`, for text, numbers, lists of them, and dictionaries of either."""
     if isinstance(value, dict) and value:
         entries = [_entry(key, items) for key, items in value.items()]
         return "\n".join([f"{name} = {{", *entries, "}"])
@@ -38,8 +38,13 @@ def call(start: str, first: object, options: dict[str, object]) -> str:
     return _bracketed(f"{start}(", arguments, ")")
 
 
-def _entry(key: object, items: list[object]) -> str:
+def _entry(key: object, items: object) -> str:
     *above, last = (_INDENT + piece for piece in _pieces(key))
+    if not isinstance(items, list):
+        pieces = _pieces(items)
+        if len(pieces) == 1 and len(line := f"{last}: {pieces[0]},") <= WIDTH:
+            return "\n".join([*above, line])
+        return "\n".join([*above, f"{last}:", *(2 * _INDENT + piece for piece in pieces)]) + ","
     listed = _bracketed(f"{last}: [", [_pieces(item) for item in items], "],", _INDENT)
     return "\n".join([*above, listed])
 
