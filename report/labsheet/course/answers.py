@@ -158,12 +158,18 @@ def comment_marks_answer(line: str) -> bool:
     """A comment such as `# Solution`, Colab's `#@title Answer`, or `# %load solutions/1.py`."""
     if found := re.match(r"[\s#]*%(?:load|run)\s+(?:-\w\s+)*(\S+)", line):
         return names_answer([found[1]])
-    found = re.match(r"\s*#+\s*(@title)?(.*)", line)
+    found = re.match(r"\s*#+[\s\[(]*(@title)?(.*)", line)
     if not found or not (words := _words(first := _BREAK.split(found[2])[0])):
         return False
     # `# the solution` describes the next line, and `# Your answer` asks for one.
     described = words[0] in ("the", "a", "check", "show", "see", "your") or "=" in first.strip("= ")
     return titles_answer(found[2], True) if found[1] else not described and titles_answer(first)
+
+
+def is_placeholder(text: str) -> bool:
+    """Such as "Your code here". What a lecturer's copy has below it is the answer."""
+    asks = r"((write|type|put|add|insert|enter) )?your (code|answer|solution)( goes)?( here)?"
+    return bool(re.fullmatch(rf"{asks}( replacing this text)?", " ".join(_words(text[:80]))))
 
 
 def lead_in(line: str, amid: bool = False) -> tuple[int, int] | None:

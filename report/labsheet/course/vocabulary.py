@@ -45,7 +45,8 @@ INVITATION = _words(
 
 # What may stand beside the word in a title that announces an answer and nothing more.
 BESIDE_ANSWER = INVITATION | _words(
-    "a an the my our your one to for of and with here below la le les die mögliche",
+    "a an the my our your one to for of and with here below above this previous",
+    "la le les die mögliche",
     "model sample suggested possible example worked full short correct reference official",
     "alternative proposed expected instructor instructor's key code cell discussion explanation",
 )

@@ -146,6 +146,14 @@ NOTEBOOKS = {
         "### Solution",
         code("SECRET"),
     ],
+    "filled in": [
+        code("GIVEN\n# Your code here\nSECRET"),
+        code("def GIVEN():\n    # YOUR CODE HERE\n    raise NotImplementedError(GIVEN)"),
+        "*your answer here*\n\nSECRET",
+        "**Answer:** *Type your answer here, replacing this text.*",
+        "GIVEN",
+        code("# [SOLUTION: remove]\nSECRET"),
+    ],
     "bold words": ["**Solution:** SECRET", code("SECRET"), "SECRET, as we see."],
     "our own": [
         '<% exercise "e" %>\nGIVEN\n<% solution %>\n## SECRET',
@@ -166,7 +174,6 @@ INNOCENT = [
     "This gives the\nsolution: GIVEN, and that is the\nanswer.\nGIVEN",
     "The **solution** is GIVEN.\n\n**Answers** vary with the GIVEN seed.",
     "**Answer:** ______\n\nGIVEN",
-    "**Answer:** *Type your answer here.*\n\nGIVEN",
     '::: {.callout-tip collapse="true"}\n## A closed-form solution\nGIVEN\n:::',
     "::: {#fig-solution-path}\nGIVEN\n:::",
     '::: {.content-visible unless-profile="solutions"}\nGIVEN\n:::',
@@ -230,11 +237,13 @@ def test_a_title_that_says_solutions_hides_all_unless_they_are_marked(tmp_path):
 def test_an_exercise_keeps_its_authors_label_and_question(tmp_path):
     cells = ["Before.", "## Task 4: Means", "Find it.", code("x = 1"), code("y", tags=["answer"])]
     cells += ["**Q5.** Why?", "**Answer:** So.", "## More", "Unnumbered?", "::: answer\nYes.\n:::"]
+    cells += ['<div class="alert">\n<b>EXERCISE</b>: Boxed.\n</div>', code("# Solution\nz")]
     found = unrun_worksheet(course_with(tmp_path, cells)).exercises
     assert [(e.name, e.label, e.title, e.body[0].text.strip()) for e in found] == [
         ("task-4", "Task 4", "Means", "Find it."),
         ("q5", "Q5", "", "Why?"),
         ("3", "", "", "Unnumbered?"),
+        ("4", "", "", "Boxed."),
     ]
 
 

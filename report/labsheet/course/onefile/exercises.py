@@ -78,9 +78,17 @@ def _grouped(nodes: list[Node]) -> list[Node]:
             done.append(node)
         elif done and isinstance(last := done[-1], Box) and last.role == "exercise":
             last.children.append(node)
+        elif done and isinstance(last := done[-1], Box) and _is_question(last):
+            done[-1] = _labelled(Box("exercise", last.place, "", [*last.children, node]))
         else:
             _ask(done, node)
     return _with_unsolved(done)
+
+
+def _is_question(box: Box) -> bool:
+    """A coloured box that starts with "Exercise" gives way to ours."""
+    plain = box.role == "plain" and "content-" not in box.attributes and not _divides(box)
+    return plain and any(map(label_of, box.children[:1]))
 
 
 def _ask(done: list[Node], answer: Node) -> None:
@@ -131,9 +139,10 @@ def _labelled(box: Box) -> Box:
         else:
             box.title = title
             del box.children[0]
-    elif isinstance(first, Prose) and (found := label_of(first)) and found[0]:
+    elif isinstance(first, Prose) and (found := label_of(first)):
         (text, place), box.label = first.lines[0], found[0]
-        first.lines[0] = Line(_without(text, box.label), place)
+        word = re.findall(r"[^\W_]+", answers.plain(text))[0]
+        first.lines[0] = Line(_without(text, box.label or word), place)
     elif found := answers.question_label(box.title):
         box.label, box.title = found
     return box

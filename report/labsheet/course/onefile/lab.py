@@ -53,8 +53,6 @@ def read_one_file(course: Course, file: str, title: str = "") -> OneFile:
         front.pop("title", None)
         if sum(isinstance(node, Heading) and node.level == 1 for node in walk(nodes)) > 1:
             heading = None  # It is the first of several sections, and no title.
-    elif heading and not title:
-        front["title"] = own
     nodes, notes = _with_answers([node for node in nodes if node is not heading], own, file)
     nodes = with_sections(with_exercises(nodes), heading)
     add_points(nodes, document.cells)
@@ -67,7 +65,10 @@ def read_one_file(course: Course, file: str, title: str = "") -> OneFile:
     execute = _mapping(course.quarto.get("execute")) | _mapping(document.front.get("execute"))
     transcript = Transcript(document, execute, links, _bibliography(course, front))
     settings = (f"{k}: {json.dumps(v, ensure_ascii=False, default=str)}" for k, v in front.items())
-    top = ["---", *map(as_typed, settings), "---", ""] if front else []
+    top = [*map(as_typed, settings)]
+    if heading and not title:
+        top.append(f"title: << {json.dumps(own, ensure_ascii=False)} >>")
+    top = ["---", *top, "---", ""] if top else []
     template = [*(Line(text, Place(file)) for text in top), *transcript.write(nodes)]
     hint = '<< say("hint") >>'
     template = [Line(line.text.replace(HINT_TITLE, hint), line.place) for line in template]

@@ -15,6 +15,7 @@ BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 _OPTION = re.compile(r"#\s?\| ?(.*)")
 _TRAILING = re.compile(r"(?<=\S)\s*#+\s*(\w+)( NO PROMPT)?\s*$")
 _QUOTED = re.compile(r"""\s*(?:"{3}|'{3});?\s*#\s*(BEGIN|END) (PROMPT|TEST CONFIG)""", re.I)
+_NOTHING_YET = re.compile(r"(#.*|pass|raise NotImplementedError.*|(.*[= ])?(\.\.\.|None|__+))?")
 _HIDDEN_TEST = re.compile(r"#+\s*hidden test\b", re.I)
 
 
@@ -71,7 +72,7 @@ def with_our_markers(lines: list[Line], comments: bool = False) -> list[Line]:
     """Hidden tests become blank. With `comments`, a `# Solution` hides the rest of the cell."""
     written: list[str] = []
     within = ""
-    for text, _ in lines:
+    for number, (text, _) in enumerate(lines):
         indent = text[: len(text) - len(text.lstrip())]
         edge = answers.edge(text) if text.lstrip().startswith(("#", "===")) else None
         if quoted := _QUOTED.match(text):
@@ -96,7 +97,7 @@ def with_our_markers(lines: list[Line], comments: bool = False) -> list[Line]:
                 unprompted = " NO PROMPT" * ("NO PROMPT" in text.upper())
                 text = indent + (BEGIN + unprompted if edge.begins else END)
             within = "answer" if edge.begins else ""
-        elif comments and not within and answers.comment_marks_answer(text):
+        elif comments and not within and _comment_starts_answer(lines[number:]):
             within, text = "answer", indent + BEGIN
         elif (found := _TRAILING.search(text)) and answers.is_answer_word(found[1]):
             marked = f"{text[: found.start()]}  # SOLUTION{found[2] or ''}"
@@ -106,6 +107,15 @@ def with_our_markers(lines: list[Line], comments: bool = False) -> list[Line]:
     if within.endswith("answer"):
         kept.append(Line(END, lines[-1].place))
     return _from_first_written(kept)
+
+
+def _comment_starts_answer(lines: list[Line]) -> bool:
+    if not (first := lines[0].text).lstrip().startswith("#"):
+        return False
+    if answers.is_placeholder(first):
+        filled = any(not _NOTHING_YET.fullmatch(text.strip()) for text, _ in lines[1:])
+        return filled and not answers.has_gap(text_of(lines))
+    return answers.comment_marks_answer(first)
 
 
 def _hidden(line: str) -> str:

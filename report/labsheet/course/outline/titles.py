@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 
 from labsheet.course import answers
 
@@ -10,7 +12,7 @@ from .nodes import Box, Heading, Line, Node, Prose, is_box, solves, text_of, wal
 
 _NUMBERED = re.compile(r" ?[*_]*\(?(?:\d+|[a-z])[.)][*_]*\s")
 _RULE = re.compile(r" {0,3}([-*_])(?: *\1){2,}\s*")
-_LEFT_BLANK = re.compile(r"[\\_.… ]+|.{0,20}your \w+ (?:goes )?here(?:.*this text)?[\W_]*", re.I)
+_RULED = re.compile(r"[\\_.… ]+")
 
 
 def with_titled_answers(nodes: list[Node]) -> list[Node]:
@@ -28,8 +30,13 @@ def with_titled_answers(nodes: list[Node]) -> list[Node]:
         else:
             assert isinstance(node, Prose)
             question, marker, first = _split(node)
-            if first and _LEFT_BLANK.fullmatch(text_of(first[0].lines).strip()):
-                done.append(node)  # Room for an answer, and none in it.
+            typed = text_of((first or [node])[0].lines)
+            if _RULED.fullmatch(typed.strip()) or answers.is_placeholder(typed):
+                done.append(node)  # Room for an answer. In a notebook, its cell may go on with one.
+                below = [*takewhile(partial(_in_cell_of, node), rest)]
+                if below and node.place.cell and answers.is_placeholder(typed):
+                    done.append(Box("answer", below[0].place, marker, below, titled=True))
+                    del rest[: len(below)]
                 continue
             done += question
             end = _before_question(rest, _lead_in_end(rest, node, bare=not first))
@@ -79,6 +86,10 @@ def _announces(node: Node) -> bool:
     if isinstance(node, Heading):
         return answers.titles_answer(node.text)
     return isinstance(node, Prose) and not node.fenced and bool(answers.lead_in(node.lines[0].text))
+
+
+def _in_cell_of(prose: Prose, node: Node) -> bool:
+    return isinstance(node, Prose) and node.run == prose.run and not label_of(node)
 
 
 def _subtitle(heading: Heading) -> list[Prose]:
