@@ -1,28 +1,32 @@
-"""Watching a course, and rebuilding it for the preview."""
+"""The preview: after each save a sketch of the open pages, and then a build."""
 
 import signal
 import sys
 import time
 import webbrowser
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
-from threading import Event, Lock, Thread
+from threading import Event, Thread
 
-import watchfiles
-
-from labsheet.build.assembly import Output
 from labsheet.build.draft import lab_of
-from labsheet.build.pipeline import Builder, start_workers
-from labsheet.build.request import Request
-from labsheet.course.layout import INSTRUCTOR, SITE, WORK
+from labsheet.build.pipeline import start_workers
+from labsheet.course.layout import SETTINGS
 from labsheet.course.settings import load_course
 from labsheet.errors import CourseError, error
-from labsheet.formats.table import FORMATS, downloads
-from labsheet.progress import Progress
+from labsheet.formats.table import FORMATS
 
+from .board import Board
+from .builds import Builds
+from .saves import Saves
 from .server import Server
+from .sketches import Basis, basis_of, code_of, sketch
+from .views import LECTURER, STUDENT
 
 USUAL_PORT = 4848
+_BROWSERS_TURN = 0.25  # Seconds for which it has the cores, to show what is new.
+_PROSE = (".jinja", ".bib", ".css", ".scss")
 
 
 def preview(root: Path, port: int, browser: bool, solutions: str | None) -> None:
@@ -36,85 +40,103 @@ def preview(root: Path, port: int, browser: bool, solutions: str | None) -> None
 
 class _Session:
     def __init__(self, root: Path, port: int, solutions: str | None) -> None:
-        self._root, self._solutions = root, solutions
-        self._builder = Builder(root, Progress())
-        self._building = Lock()
-        self._saved, self._stop = Event(), Event()
-        self._watchers: dict[Path, Thread] = {}
+        self._root, self._board, self._saves = root, Board(), Saves(root, self._on_save)
+        self._builds = Builds(root, self._board, self._saves, solutions)
+        self._saved, self._saved_at = Event(), time.monotonic()
+        self._bases: dict[tuple[str, str], tuple[int, Basis | None]] = {}
+        self._code: dict[str, tuple[str, object]] = {}  # Each lab's name and code, by its file.
+        served = (self._board, STUDENT if solutions else LECTURER, self._builds.current)
         try:
-            self.server = Server(port or USUAL_PORT, self._download)
+            self.server = Server(port or USUAL_PORT, *served)
         except OSError as fault:
             if port:
                 raise error(
                     f"Cannot serve on port {port}: {fault.strerror}. Try another."
                 ) from None
-            self.server = Server(0, self._download)
+            self.server = Server(0, *served)
 
     def run(self, address: str | None) -> None:
+        builds, thread = self._builds, ThreadPoolExecutor(1)
         Thread(target=self.server.serve_forever, daemon=True).start()
-        self._watch(self._root)
+        self._saves.watch(self._root, recursive=True)
         labs = []
         with suppress(CourseError):  # The first build reports it.
             course = load_course(self._root)
             labs = [lab_of(course, name) for name in course.settings.labs]
+        self._code = {lab.sources.files[0]: (lab.name, code_of(lab)) for lab in labs}
         start_workers(labs, FORMATS)
         if address:
             webbrowser.open(address)
         try:
             while True:
-                self._refresh()
-                self._saved.wait(0.4)  # The browser has the cores first, to reload.
-                self._builder.renderer.warm(1)
-                while not self._saved.wait(0.3):  # Windows lets Ctrl-C end no longer a wait.
-                    pass
+                edition = builds.edition
+                self._saved.wait(_BROWSERS_TURN * self._sketch(edition))
+                build = thread.submit(builds.refresh, edition, self._saved_at)
+                # Short waits, since Windows lets Ctrl-C end no other.
+                while not self._saved.wait(_BROWSERS_TURN):
+                    if build.done():
+                        build.result()
+                        self._idle(edition)
                 self._saved.clear()
         finally:
-            self._stop.set()
-            self._builder.close()
-            for watcher in self._watchers.values():
-                watcher.join()
+            self._saves.close()
+            builds.outdate(code=True)
+            thread.shutdown(cancel_futures=True)
+            builds.builder.close()
 
-    def _refresh(self) -> None:
-        started = time.monotonic()
-        if output := self._make(Request((), "html", self._solutions)):
-            self.server.show(output.site)
-            for note in output.notes:
-                print(f"warning: {note}", file=sys.stderr)
-            print(f"Up to date ({time.monotonic() - started:.1f} s)", flush=True)
-            for path in map(Path, output.inputs):
-                if path.is_absolute() and path.exists():
-                    self._watch(path.parent if path.is_file() else path, recursive=False)
+    def _on_save(self, paths: set[Path]) -> None:
+        names = set(map(self._saves.name_of, paths))
+        if SETTINGS in names:
+            self._bases = {}
+        self._saved_at = time.monotonic()
+        # An editor may save through a file of another name, which is gone by now.
+        lasting = [name for name in names if (self._root / name).is_file()] or names
+        self._builds.outdate(code=not all([*map(self._is_prose, lasting)]))
+        self._saved.set()
 
-    def _download(self, name: str) -> bytes | None:
-        labs = [page.removesuffix(".html") for page in self.server.site if page.endswith(".html")]
-        lab = next((lab for lab in labs if name in downloads(lab)), None)
-        output = lab and self._make(Request((lab,), None, self._solutions))
-        return output.site.get(name) if output else None
+    def _is_prose(self, name: str) -> bool:
+        """Whether a save of this file leaves the labs' code and data as they were."""
+        if name not in self._code:
+            return name.endswith(_PROSE)
+        lab, before = self._code[name]
+        with suppress(CourseError, OSError):
+            if lab in (course := load_course(self._root)).settings.labs:
+                self._code[name] = (lab, code_of(lab_of(course, lab)))
+                return self._code[name][1] == before
+        return False
 
-    def _make(self, request: Request) -> Output | None:
-        try:
-            with self._building:
-                return self._builder.make(load_course(self._root), request, True, True)
-        except (CourseError, OSError) as fault:
-            print(f"\nerror: {fault}\n", file=sys.stderr, flush=True)
-            self.server.show_error(str(fault))
-            return None
+    def _sketch(self, edition: int) -> bool:
+        """Whether an open page got one."""
+        board, any_ = self._board, False
+        for view, name in board.watched():
+            basis, shown = self._bases.get((view, name), (0, None))[1], board.sites[view].files
+            with suppress(Exception):  # Whatever stops a sketch, the build says or does better.
+                page = basis and sketch(self._builds.builder, basis, shown[name])
+                if page and page != shown[name] and edition == self._builds.edition:
+                    board.show(view, board.sites[view].files | {name: page})
+                    any_ = True
+        return any_
 
-    def _watch(self, folder: Path, recursive: bool = True) -> None:
-        made = [self._root / name for name in (SITE, INSTRUCTOR, WORK, ".quarto")]
-        changes = watchfiles.watch(
-            folder,
-            watch_filter=watchfiles.DefaultFilter(ignore_paths=made),
-            step=15,  # Milliseconds of quiet that end a save.
-            recursive=recursive,
-            stop_event=self._stop,
-            ignore_permission_denied=True,
-        )
-
-        def listen() -> None:
-            for _ in changes:
-                self._saved.set()
-
-        if folder not in self._watchers:
-            self._watchers[folder] = Thread(target=listen, daemon=True)
-            self._watchers[folder].start()
+    def _idle(self, edition: int) -> None:
+        """Get ready for the next save."""
+        board, builds = self._board, self._builds
+        if restless := self._saves.follow_up(failed=bool(board.status.errors)):
+            note = (
+                f"{restless[0]} changed while the labs ran, as if one of them writes it by its "
+                "whole path. That starts no further build; if the change is yours, save again."
+            )
+            board.say(warnings=(*board.status.warnings, note))
+            print(f"warning: {note}", file=sys.stderr)
+        if builds.next_release and builds.next_release <= datetime.now(UTC):
+            builds.next_release = None
+            self._on_save({self._root / SETTINGS})
+        for view, name in () if board.status.errors else board.watched():
+            if self._bases.get((view, name), (-1,))[0] != edition and not self._saved.is_set():
+                basis, page = None, name.removesuffix(".html")
+                with suppress(Exception):
+                    if page in (course := load_course(self._root)).sheets:
+                        basis = basis_of(builds.builder, course, page, builds.solutions[view])
+                if edition == builds.edition:
+                    self._bases[view, name] = (edition, basis)
+        if not self._saved.is_set():
+            builds.warm()

@@ -1,84 +1,78 @@
-"""Serving a site from memory, on loopback only, and telling open pages when it changes."""
+"""Serving both views from memory, on loopback only, and telling open pages when they change."""
 
 import json
 import sys
-import time
 from collections.abc import Callable
 from contextlib import suppress
+from html import escape
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from threading import Condition
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
-from labsheet.system.cache import Files
+from labsheet.errors import CourseError
 from labsheet.system.portable import media_type
 
-_BLANK = b"<!DOCTYPE html><html lang=en><title>Preview</title><body><p>%s</p></body></html>"
+from .board import Board
+from .views import LECTURER, STUDENT
+
+_PAGE = Path(__file__).with_name("page")
+_SCRIPTS = ("place.js", "patch.js", "panel.js", "preview.js")
+_NOTICE = """<!DOCTYPE html><html lang=en><meta charset=utf-8><title>Preview</title>
+<meta name=viewport content="width=device-width"><link rel=icon href=data:,>
+<body id=labsheet-notice><main><h1>{}</h1>{}<p><a href="{}">{}</a></main></body></html>"""
 
 
 class Server(ThreadingHTTPServer):
     allow_reuse_address = sys.platform != "win32"  # There it would share a port that is in use.
+    request_queue_size = 64  # A browser asks for a page's files all at once.
 
-    def __init__(self, port: int, make: Callable[[str], bytes | None]) -> None:
-        """`make` supplies the downloads, which are only made when someone asks for them."""
+    def __init__(
+        self, port: int, board: Board, view: str, current: Callable[[str, str], bytes | None]
+    ) -> None:
+        """`view` is the one at the root. `current` gives a view's download, or raises why not."""
         super().__init__(("127.0.0.1", port), _Handler)
-        self.make = make
-        self.site: Files = {}
-        # Starts from the clock, so that a page left open from an earlier preview reloads.
-        self.state: dict[str, Any] = {"site": time.time_ns() // 1000, "error": ""}
-        self.assets = 0  # The version at which a figure, script or style last changed.
-        self.changed = Condition()
-
-    def show(self, site: Files) -> None:
-        with self.changed:
-            version = self.state["site"] + (site != self.site)
-            self.state = {"site": version, "error": ""}
-            if _assets(site) != _assets(self.site):
-                self.assets = version
-            self.site = site
-            self.changed.notify_all()
-
-    def show_error(self, text: str) -> None:
-        with self.changed:
-            self.state = {**self.state, "error": text}
-            self.changed.notify_all()
-
-
-def _assets(site: Files) -> Files:
-    unseen = (".html", ".pdf", ".ipynb", ".zip", "search.json")
-    return {name: data for name, data in site.items() if not name.endswith(unseen)}
+        self.board, self.view, self.current = board, view, current
+        self.roots = {v: "/" if v == view else f"/as-{v}/" for v in (LECTURER, STUDENT)}
+        self.style = (_PAGE / "preview.css").read_text(encoding="utf-8")
+        self.script = "\n".join((_PAGE / name).read_text(encoding="utf-8") for name in _SCRIPTS)
 
 
 class _Handler(BaseHTTPRequestHandler):
     server: Server
 
     def do_GET(self) -> None:
-        name = unquote(urlsplit(self.path).path).lstrip("/") or "index.html"
-        with self.server.changed:
-            site, versions = self.server.site, (self.server.state["site"], self.server.assets)
-        if name.endswith(".html"):
-            script = Path(__file__).with_name("reload.js").read_bytes()
-            page = site.get(name) or _BLANK % (
-                b"There is no such page." if site else b"Building..."
-            )
-            before, _, after = page.rpartition(b"</body>")
-            live = b"<script data-site=%d data-assets=%d>%s</script></body>" % (*versions, script)
-            self._send(name, before + live + after, found=name in site or not site)
+        view, name = self._asked()
+        board = self.server.board
+        with board.changed:
+            files, state = board.sites[view].files, board.state(view, name)
+        opened = self.headers.get("Sec-Fetch-Mode") == "navigate"
+        if not name.endswith(".html"):
+            # An earlier build may have left a download here, and a linked file is one too.
+            if name in files and not opened and not name.endswith((".pdf", ".ipynb", ".zip")):
+                self._send(name, files[name])
+            else:
+                self._download(view, name)
+        elif name in files:
+            self._send(name, self._live(files[name].decode(errors="replace"), name, state))
         else:
-            data = site.get(name)
-            data = self.server.make(name) if data is None else data
-            self._send(name, data or b"", found=data is not None)
+            if not files:
+                title = "The course is not built yet"
+            elif view == STUDENT and name in board.withheld:
+                title = f"Students do not get this page: it is {board.withheld[name].summary}"
+            else:
+                title = "There is no such page"
+            page = _NOTICE.format(escape(title), "", self.server.roots[view], "Home")
+            status = HTTPStatus.NOT_FOUND if files else HTTPStatus.OK
+            self._send(name, self._live(page, name, state), status)
 
     def do_POST(self) -> None:
-        """A page sends the state that it shows, and is answered once that is out of date."""
+        """A page sends the stamp of the state that it shows, and is answered once that is old."""
         length = self.headers.get("Content-Length", "")
         sent = self.rfile.read(min(int(length), 1_000_000)) if length.isdigit() else b""
-        with self.server.changed:
-            self.server.changed.wait_for(lambda: self._state() != sent, timeout=20)
-            state = self._state()
-        self._send("state.json", state, found=True)
+        state = self.server.board.next_state(*self._asked(), sent.decode(errors="replace"))
+        self._send("state.json", json.dumps(state).encode())
 
     def parse_request(self) -> bool:
         if not super().parse_request():
@@ -92,18 +86,48 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, format: str, *args: Any) -> None:
         """The terminal is for the build's own messages."""
 
-    def _state(self) -> bytes:
-        return json.dumps(self.server.state, ensure_ascii=False, separators=(",", ":")).encode()
+    def _asked(self) -> tuple[str, str]:
+        path = unquote(urlsplit(self.path).path)
+        view = next((v for v in self.server.roots if path.startswith(f"/as-{v}/")), "")
+        return view or self.server.view, path.removeprefix(f"/as-{view}/").lstrip(
+            "/"
+        ) or "index.html"
 
-    def _send(self, name: str, data: bytes, found: bool) -> None:
+    def _download(self, view: str, name: str) -> None:
+        try:
+            data = self.server.current(view, name)
+        except CourseError as fault:
+            title, status = f"There is no current {name}", HTTPStatus.CONFLICT
+            why = f"<p>Mend this and save, then reload this page.<pre>{escape(str(fault))}</pre>"
+        else:
+            if data is not None:
+                self._send(name, data)
+                return
+            title, why, status = f"There is no {name}", "", HTTPStatus.NOT_FOUND
+            if view == STUDENT:
+                title = f"Students get no {name} today"
+        page = _NOTICE.format(escape(title), why, "javascript:history.back()", "Back")
+        self._send("notice.html", f"{page}<style>{self.server.style}</style>".encode(), status)
+
+    def _live(self, page: str, name: str, state: dict[str, Any]) -> bytes:
+        facts = {"state": state, "name": quote(name), "roots": self.server.roots}
+        before, end, after = page.rpartition("</body>")
+        added = (
+            f"<style data-preview>{self.server.style}</style>"
+            f'<script data-preview="{escape(json.dumps(facts))}">{{{self.server.script}}}</script>'
+        )
+        return (before + added + end + after if end else page + added).encode()
+
+    def _send(self, name: str, data: bytes, status: HTTPStatus = HTTPStatus.OK) -> None:
         with suppress(ConnectionError):  # The page was closed or reloaded.
-            self.send_response(HTTPStatus.OK if found else HTTPStatus.NOT_FOUND)
+            self.send_response(status)
             self.send_header("Content-Type", media_type(name))
             self.send_header("Content-Length", str(len(data)))
+            if name.endswith((".ipynb", ".zip")):
+                self.send_header("Content-Disposition", "attachment")
             # Quarto's libraries and the fonts never change under the same name.
-            steady = found and name.startswith("site_libs/") and "labsheet/" not in name
-            self.send_header(
-                "Cache-Control", "max-age=3600" if steady or name.endswith(".ttf") else "no-store"
-            )
+            steady = name.startswith("site_libs/") and "labsheet/" not in name
+            steady = (steady or name.endswith(".ttf")) and status == HTTPStatus.OK
+            self.send_header("Cache-Control", "max-age=3600" if steady else "no-store")
             self.end_headers()
             self.wfile.write(data)
