@@ -107,7 +107,9 @@ def preview(
 ) -> None:
     """Show the site on this computer, and refresh it whenever a file is saved.
 
-    A mistake is shown on the page. _site/ is not touched. Stop with Ctrl-C.
+    You see every solution; a switch on the page shows what students get today, and
+    --solutions starts there. A mistake is shown on the page. _site/ is not touched.
+    Stop with Ctrl-C.
 
     \b
     Examples:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from posixpath import basename, splitext
 
 from labsheet.course.layout import INSTRUCTOR, SETTINGS, SITE, WORK
 from labsheet.course.release import Release, Schedule
@@ -20,7 +21,7 @@ from labsheet.quarto.project import Project
 from labsheet.system.cache import Files
 from labsheet.system.dom import Element, make, serialise
 from labsheet.system.fingerprints import bytes_state, files_under
-from labsheet.system.inventory import is_writing
+from labsheet.system.inventory import inventory, is_writing
 
 from . import audit, unreleased
 from .draft import made_folder
@@ -96,7 +97,8 @@ def assemble(
     # An unreleased sheet's links are checked now, or they would stop the build that releases it.
     later = {name for handout in waiting.values() for name in handout.site}
     known = {*site, *later, *allowed, *unbuilt, *(f"{page}.html" for page in titles)}
-    stop_on(_broken_links({p: h.outline for (p, _), h in handouts.items() if h.outline}, known))
+    linking = {page: h.outline for (page, _), h in handouts.items() if h.outline}
+    stop_on(_broken_links(course, linking, known))
     traces = [handout.traces for handout in made if handout.traces]
     everything = [*made, *waiting.values()]
     secrets = audit.secrets_among((h.traces for h in everything if h.traces), traces)
@@ -213,16 +215,28 @@ def _labs(
     return make("div", "", *cards or [make("p", "", course.language.say("no-labs"))])
 
 
-def _broken_links(outlines: dict[str, Outline], known: set[str]) -> Iterator[Problem]:
+def _broken_links(
+    course: Course, outlines: dict[str, Outline], known: set[str]
+) -> Iterator[Problem]:
     for outline in outlines.values():
         for address, problem in outline.links.items():
             name, _, anchor = address.lstrip("/").partition("#")
             target = outlines.get(name.removesuffix(".html")) if name.endswith(".html") else None
             if name not in known and name not in ("", "."):
                 hidden = any(name in downloads(page) for page in outlines)
-                hint = "Students do not get it yet." if hidden else suggest(name, known)
+                hint = "Students do not get it yet." if hidden else _nearest(course, name, known)
             elif anchor and target and anchor not in target.anchors:
                 hint = suggest(anchor, target.anchors)
             else:
                 continue
             yield Problem(problem.place, f"{problem.message} {hint}".strip())
+
+
+def _nearest(course: Course, name: str, known: set[str]) -> str:
+    """Among the pages, the downloads and the author's files; not among those we make for a page."""
+    ours = (other for other in known if not re.match(r"site_libs/|[\w-]+_files/", other))
+    files = sorted({*ours, *inventory(course.root)})
+    if same := [other for other in files if basename(other).lower() == basename(name).lower()]:
+        return f"A path starts from the course's folder. Did you mean `{same[0]}`?"
+    kind = splitext(name)[1].lower()
+    return suggest(name, [other for other in files if not kind or other.lower().endswith(kind)])

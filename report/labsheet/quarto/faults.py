@@ -53,11 +53,15 @@ def in_prose(manuscript: Manuscript, root: Element) -> Iterator[Problem]:
             typed = found[0].strip()
             yield Problem(manuscript.place_of(typed), f"`{typed}` is on the page. {remedy}")
     yield from _broken_references(manuscript, root, main)
+    seen: Counter[str] = Counter()
     for mark in find(root, ".ls-raw-tex"):
-        tex = mark.text_content().partition("\n")[0]
+        tex = mark.text_content().partition("\n")[0].strip()
         remedy = "Use markdown there, $…$ for mathematics, or \\\\ for a plain backslash."
+        if any("$" in text for text in mark.xpath("../text()")):
+            remedy = "Is a $ missing in this paragraph, or is there a space just inside one?"
         message = f"`{manuscript.fill(tex)[:60]}` is TeX outside mathematics. {remedy}"
-        yield Problem(manuscript.place_of(tex), message)
+        yield Problem(manuscript.place_of(tex, seen[tex]), message)
+        seen[tex] += 1
 
 
 def for_other_writers(manuscript: Manuscript, root: Element) -> Iterator[Problem]:

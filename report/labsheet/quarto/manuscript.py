@@ -80,7 +80,8 @@ class Manuscript:
         prose = markdown.without(self.markdown, "code", "comment", *([] if maths else ["maths"]))
         words = typed.split()
         while words:  # Pandoc may have changed its end.
-            pattern = r"[\s>]*".join(map(re.escape, words)) + r"(?![\w-])" * words[-1][-1].isalnum()
+            end = "(?![a-zA-Z])" if re.search(r"\\[a-zA-Z]+$", words[-1]) else r"(?![\w-])"
+            pattern = r"[\s>]*".join(map(re.escape, words)) + end * words[-1][-1].isalnum()
             starts = (found.start() for found in re.finditer(pattern, prose))
             allowed = (s for s in starts if solutions or not any(s in r for r in self._solutions))
             if found := list(islice(allowed, skip + 1)):

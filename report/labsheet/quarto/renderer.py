@@ -1,13 +1,10 @@
 """Pages from Quarto: only those that changed, shared out over the cores."""
 
-import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Lock
 
-from labsheet.course.layout import SETTINGS
-from labsheet.errors import CourseError, Place, error
 from labsheet.progress import Progress
 from labsheet.system import programs
 from labsheet.system.cache import Cache, Files, write_whole
@@ -16,7 +13,8 @@ from labsheet.system.workers import CORES
 from labsheet.worksheet.model import Worksheet
 
 from . import shortcodes, theme_cache
-from .manuscript import TEXT, Manuscript
+from .complaints import explain
+from .manuscript import Manuscript
 from .process import Process, RenderError
 from .project import Project, named_files, read_named
 
@@ -104,7 +102,7 @@ class Renderer:
         try:
             made = process.render(*project.staged(named | pages), list(pages))
         except RenderError as fault:
-            raise _explain(project, batch, str(fault)) from None
+            raise explain(project, batch, str(fault)) from None
         finally:
             self._working.discard(process)
         libraries = {name: data for name, data in made.items() if name.startswith("site_libs/")}
@@ -119,22 +117,6 @@ class Renderer:
         if not entry or (libraries := self._cache.get(entry["libraries"].decode())) is None:
             return None
         return Rendered(entry["html"].decode(), libraries, _named(project, manuscript)[1])
-
-
-def _explain(project: Project, batch: list[Manuscript], said: str) -> CourseError:
-    blamed = [manuscript for manuscript in batch if f"{manuscript.name}.qmd" in said]
-    blamed = blamed or (batch if len(batch) == 1 and SETTINGS not in said else [])
-    place = Place(blamed[0].file if blamed else SETTINGS)
-    if blamed and (found := re.search(r"\.qmd\s+\(line (\d+)", said)):
-        place = blamed[0].place_of_line(int(found[1]))
-    elif found := re.search(r"reading bibliography file (.+):", said):
-        place = Place(found[1])
-    elif (found := re.search(r"File (.+) not found in resource path", said)) and found[1] in str(
-        project.config
-    ):
-        place = Place(SETTINGS)
-    said = TEXT.sub("…", re.sub(r"(?m)^\s*\[\d+/\d+\] .*\n", "", said))
-    return error(f"Quarto stopped, and said:\n{said}", *place)
 
 
 def _deal(manuscripts: list[Manuscript], hands: int) -> list[list[Manuscript]]:

@@ -89,6 +89,7 @@ def _converted(texts: list[list[str]], macros: list[str]) -> list[list[Element]]
     """Each text's elements, from one call. Nothing, if one is more than plain prose."""
     source = "\n\n<hr>\n\n".join("\n\n".join(blocks) for blocks in (macros, *texts))
     html = pandoc.run(source, "--from=markdown", "--to=html", "--mathjax", "--wrap=none")
+    html = html.replace("<blockquote>", '<blockquote class="blockquote">')
     parts = [list(parse(f"<body>{part}</body>").body) for part in html.split("<hr>")[1:]]
     plain = all(e.tag in _TAGS for part in parts for block in part for e in block.iter())
     return parts if plain else []

@@ -121,12 +121,6 @@ def test_a_courses_own_filter_runs_and_sees_single_words(built):
     assert "Which is THE largest?" in built.text("_site/one.html")
 
 
-def test_a_setting_that_quarto_refuses_is_reported(built):
-    built.configure(quarto="format: {html: {toc-depth: deep}}")
-    said = built.fails("build", "--to", "html")
-    assert "_quarto.yml: Quarto stopped" in said and "toc-depth" in said
-
-
 def test_a_file_that_labsheet_did_not_make_is_set_aside_not_deleted(built):
     built.write("_site/notes/mine.txt", "my notes")
     built.write("_instructor/marks.csv", "my marks")

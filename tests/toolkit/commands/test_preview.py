@@ -175,7 +175,7 @@ def test_a_mistake_in_a_hidden_solution_is_shown_and_no_old_download_is_given(pr
         expect(page.locator("#labsheet-status")).to_have_text("Not up to date")
         pack = page.request.get(f"{preview.address}two.zip", **SLOW).body()  # Another lab's.
         assert any(n.endswith("two.ipynb") for n in zipfile.ZipFile(io.BytesIO(pack)).namelist())
-        page.locator("a[href='one.ipynb']").click(**SLOW)
+        page.locator("a[href$='one.ipynb']").click(**SLOW)
         expect(page.locator("h1")).to_have_text("There is no current one.ipynb", **SLOW)
         expect(page.locator("pre")).to_contain_text(place)
         page.go_back()
@@ -186,15 +186,16 @@ def test_a_mistake_in_a_hidden_solution_is_shown_and_no_old_download_is_given(pr
 def test_data_settings_and_warnings_reach_the_page(preview, page):
     course = preview.course
     preview.open(page, "one.html")
+    course.write("scan.tif", "No picture.")
     course.write("files/deep/a.txt", "Given.")
     course.edit("_quarto.yml", "  type: website", "  type: website\n  resources: files/**.txt")
     course.edit("_quarto.yml", "Lab one", "Renamed")
     course.append("data/numbers.csv", "4,10\n")
-    course.append(TEMPLATE, "\n```{=latex}\n<b>\n```\n\nThe mean is not 0.4321.\n")
+    course.append(TEMPLATE, "\n![A scan](scan.tif)\n")
     expect(page.locator("main")).to_contain_text("There are four rows", **SLOW)
     expect(page.locator("h1")).to_have_text("Renamed", **SLOW)
     warnings = page.locator("#labsheet-warnings")
-    expect(warnings).to_contain_text(course.line(TEMPLATE, "0.4321"), **SLOW)
+    expect(warnings).to_contain_text(course.line(TEMPLATE, "scan.tif"), **SLOW)
     page.locator("#labsheet-count").click()
     expect(warnings).to_be_hidden()
     assert page.request.get(f"{preview.address}files/deep/a.txt").text() == "Given."
