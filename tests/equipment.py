@@ -39,6 +39,14 @@ def verapdf():
     return programs.prefix_with("veraPDF", "verapdf")
 
 
+def pdf_ua_verdicts(*pdfs):
+    """PASS or FAIL for each, and a further FAIL with its clause for each rule that it breaks."""
+    said = run_from(verapdf(), "verapdf", "-f", "ua1", "--format", "text", "-v", *pdfs).stdout
+    return [
+        line.strip() if "FAIL" in line else line.split()[0] for line in said.splitlines() if line
+    ]
+
+
 def axe():
     node = programs.prefix_with("Node.js, to fetch axe-core", "nodejs")
     archive = node / f"{AXE.replace('@', '-')}.tgz"

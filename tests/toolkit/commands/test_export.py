@@ -5,7 +5,7 @@ import zipfile
 
 import pypdfium2
 import pytest
-from equipment import run_from, verapdf
+from equipment import pdf_ua_verdicts
 from lxml import etree
 from specimen import JOINED
 
@@ -93,14 +93,4 @@ def test_the_book_has_a_cover_and_contents_that_lead_to_their_pages(course):
         _, bottom, _, top = contents.get_charbox(contents.search(title[2:]).get_next()[0])
         assert contents.get_text_bounded(500, bottom, 612, top).strip() == str(starts[title])
         assert f"{title} OWNRULE" in pages[starts[title] - 1]
-    checked = run_from(
-        verapdf(),
-        "verapdf",
-        "-f",
-        "ua1",
-        "--format",
-        "text",
-        "-v",
-        course.root / FOLDER / "book.pdf",
-    )
-    assert checked.stdout.startswith("PASS"), checked.stdout
+    assert pdf_ua_verdicts(course.root / FOLDER / "book.pdf") == ["PASS"]

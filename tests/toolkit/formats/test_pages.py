@@ -6,7 +6,7 @@ import re
 
 import pypdfium2
 import pytest
-from equipment import run_from, verapdf
+from equipment import pdf_ua_verdicts
 from specimen import JOINED, NASTY
 
 from labsheet.system.dom import find, parse, serialise, words_of
@@ -94,18 +94,8 @@ def test_the_pdf_has_bookmarks_and_only_its_own_fonts_and_no_local_link(course):
 
 
 def test_such_a_page_passes_pdf_ua(course):
-    checked = run_from(
-        verapdf(),
-        "verapdf",
-        "-f",
-        "ua1",
-        "--format",
-        "text",
-        "-v",
-        *course.root.glob("_site/*.pdf"),
-        *course.root.glob("_instructor/[gn]*-solutions.pdf"),
-    )
-    assert checked.stdout.count("PASS") == 5 and "FAIL" not in checked.stdout, checked.stdout
+    pdfs = [*course.root.glob("_site/*.pdf"), *course.root.glob("_instructor/[gn]*-solutions.pdf")]
+    assert pdf_ua_verdicts(*pdfs) == ["PASS"] * 5
 
 
 def test_formulas_are_spoken(tiny_course):
