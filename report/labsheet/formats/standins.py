@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from labsheet.errors import Problem
-from labsheet.lab.results import Html
+from labsheet.lab.results import Diagram, Html, text_of
 from labsheet.quarto.page import Page
 from labsheet.system.cache import Files
 from labsheet.system.dom import Element, find, make, swap
@@ -23,7 +23,10 @@ def add_standins(sheet: Sheet, page: Page) -> tuple[Files, tuple[Problem, ...]]:
     for holder, picture, place in sheet.charts(page):
         still = still_of(picture.figure, sheet.cache, place)
         if isinstance(still, str):
-            notes.append(Problem(place, f"The PDF only points to this chart on the site. {still}"))
+            file = "Word file" if page.medium == "docx" else "PDF"
+            notes.append(
+                Problem(place, f"The {file} only points to this chart on the site. {still}")
+            )
             swap(holder, make("p", "ls-elsewhere", f"{picture.alt} {say('chart-on-site')}"))
         else:
             pictures[sheet.address(picture)] = still.png
@@ -34,6 +37,8 @@ def add_standins(sheet: Sheet, page: Page) -> tuple[Files, tuple[Problem, ...]]:
     for element, output in sheet.rich_outputs(page):
         if isinstance(output, Html):
             _print_html(element, output, say("interactive-on-site"))
+        elif isinstance(output, Diagram) and page.medium == "docx":  # It has no boxes in boxes.
+            element[:] = [make("pre", "", make("samp", "", text_of(output)))]
     return pictures, tuple(notes)
 
 
