@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import commands, kernels, reading, wide
+from . import commands, kernels, marking, reading, wide
 from .peers import Peers
 from .timing import DATA, HEADING, Row
 
@@ -15,7 +15,7 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="statistics, commands (the default two), reading, wide-statistics, wide-commands",
+        help="statistics, commands, marking (the default), reading, wide-statistics, wide-commands",
     )
     parser.add_argument(
         "--credit",
@@ -33,6 +33,7 @@ def main() -> None:
     parts: dict[str, Callable[[Path], Iterable[Row]]] = {
         "statistics": lambda _: kernels.measure(Peers(), options.credit),
         "commands": lambda scratch: commands.measure(Peers(), options.knitr, scratch),
+        "marking": marking.measure,
         "reading": reading.measure,
         "wide-statistics": wide.functions,
         "wide-commands": wide.courses,
@@ -40,7 +41,7 @@ def main() -> None:
     if unknown := set(options.parts) - parts.keys():
         parser.error(f"there is no part {unknown.pop()}; choose from {', '.join(parts)}")
     print(HEADING)
-    for part in options.parts or ["statistics", "commands"]:
+    for part in options.parts or ["statistics", "commands", "marking"]:
         with TemporaryDirectory(prefix="labsheet-bench-") as scratch:
             for row in parts[part](Path(scratch)):
                 print(row, flush=True)

@@ -147,9 +147,11 @@ full_cv
 def logistic_error(
     train: pd.DataFrame, test: pd.DataFrame, predictors: list[str]
 ) -> float:
+    ### BEGIN SOLUTION
     terms = " + ".join(predictors) if predictors else "1"
     fit = labstats.logistic(f"Direction ~ {terms}", train)
     return labstats.confusion(test["Direction"], fit.classify(test)).error
+    ### END SOLUTION
 
 
 everything = ["Year", "Lag1", "Lag2", "Lag3", "Lag4", "Lag5", "Volume"]

@@ -63,7 +63,7 @@ def answer_cells(question: Exercise | Part, solutions: bool, language: Language)
 
 def given_digest(source: str) -> str:
     """By which a cell that comes back unchanged is told from a student's work."""
-    return digest("".join(source.split()))[:8]
+    return digest(source.strip().encode(errors="replace").replace(b"\r", b""))[:8]
 
 
 def _wanted(check: Check) -> str | list[str]:

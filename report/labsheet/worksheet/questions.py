@@ -58,6 +58,20 @@ def measured(value: object, tolerance: object, place: Place) -> tuple[Answer, fl
     return answer, abs(tolerance)
 
 
+def joined(body: tuple[Piece, ...]) -> tuple[Piece, ...]:
+    """A gap's solution and the author's own, just below it, are one."""
+    pieces: list[Piece] = []
+    for piece in body:
+        match pieces[-2:], piece:
+            case [Shown(gap=True), Solution() as first], Solution():
+                pieces[-1] = Solution(
+                    first.body + piece.body, first.printed + piece.printed, first.place
+                )
+            case _:
+                pieces.append(piece)
+    return tuple(pieces)
+
+
 def wants_code(body: tuple[Piece, ...]) -> bool:
     solved = (p for s in pieces_in(body) if isinstance(s, Solution) for p in s.body)
     return any(isinstance(piece, Shown) and piece.code for piece in solved)

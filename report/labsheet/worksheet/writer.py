@@ -222,7 +222,7 @@ class Writer:
             raise error(f"Another exercise is called `{name}`. Rename one of them.", *place)
         self._exercises.add(name)
         self._question = _Question(name, steps, lines)
-        body = self._tape.indented_pieces(caller(), place)
+        body = questions.joined(self._tape.indented_pieces(caller(), place))
         self._question = None
         parts = [piece for piece in body if isinstance(piece, Part)]
         room = 0 if parts else questions.room(8 if lines is None else lines, place)
@@ -253,7 +253,7 @@ class Writer:
             raise error(f"Another part of `{question.name}` is called `{name}`.", *place)
         question.parts.append(name)
         outer, question.steps, question.within = question.steps, steps or question.steps, "part"
-        body = self._tape.indented_pieces(caller(), place)
+        body = questions.joined(self._tape.indented_pieces(caller(), place))
         question.steps, question.within = outer, ""
         room = questions.room(next(n for n in (lines, question.lines, 4) if n is not None), place)
         facts = name, self._plain(title), room, questions.wants_code(body), body, place

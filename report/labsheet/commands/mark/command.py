@@ -97,7 +97,11 @@ def mark(
         f"Marks:     {name}/marks.xlsx",
         f"Answers:   {name}/answers.html",
         f"Feedback:  {name}/feedback/ and feedback.zip",
-        *([f"To upload: {name}/gradebook.csv"] if gradebook else []),
+        *(
+            [f"To upload: {name}/gradebook.csv, with `{gradebook.heading}` filled in"]
+            if gradebook
+            else []
+        ),
     ]
 
 

@@ -20,6 +20,7 @@ MOST_BYTES = 10_000_000
 _NUMBER = re.compile(r"\d+(?:([.,])\d+)?")
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
 _ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.S)
+_AS_IT_COMES = "Download it again, and give it as it comes."
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 
 
@@ -32,6 +33,10 @@ class Gradebook:
     grade: int  # The column to fill in.
     people: int  # How many of the first columns say who a student is.
     most: str  # The highest grade, as the file writes it.
+
+    @property
+    def heading(self) -> str:
+        return self.head[self.grade]
 
     def fill(self, rows: list[Standing], total: float) -> Iterator[str]:
         """Gives what the lecturer must be told."""
@@ -83,7 +88,7 @@ class Gradebook:
         return text.getvalue().encode("utf-8-sig")
 
     def _own_id(self, line: list[str]) -> str:
-        return re.sub(r"\D", "", line[0] if self.system == "moodle" else line[1])
+        return "".join(re.findall(r"\d+", line[0 if self.system == "moodle" else 1])[:1])
 
     def _find(self, row: Standing, index: defaultdict[str, set[int]]) -> set[int]:
         sender = (row.marked and row.marked.submission.sender) or Sender("", "")
@@ -104,37 +109,48 @@ def read_gradebook(path: Path, names: list[str], column: str | None) -> Gradeboo
     if column and column not in headings:
         raise error(f"There is no column `{column}`. {suggest(column, headings)}", str(path))
     filled = [line for line in lines if any(map(str.strip, line))]
+    named = headings.index(column) if column else None
     if [heading.casefold() for heading in headings[1:2]] == ["id"]:
-        grade = headings.index(column) if column else _assignment(path, headings, names)
         students = [line for line in filled if line[1].strip()]
+        grade = _assignment(path, headings, names, students) if named is None else named
         others = (line[grade].strip() for line in filled if not line[1].strip())
         most = next((cell for cell in others if _NUMBER.fullmatch(cell)), "")
         people = next((n for n, name in enumerate(headings) if _ASSIGNMENT.fullmatch(name)), grade)
         return Gradebook("canvas", head, filled, students, grade, people, most)
-    if filled and all(_PARTICIPANT.fullmatch(line[0].strip()) for line in filled):
-        # Its headings are in the lecturer's language. The grade stands before the highest grade,
-        # which is the same number on every line.
-        for highest in range(len(head) - 1, 1, -1):
-            cells = {line[highest].strip() for line in filled}
-            before = (line[highest - 1].strip() for line in filled)
-            graded = column or all(not cell or _NUMBER.fullmatch(cell) for cell in before)
-            if graded and len(cells) == 1 and _NUMBER.fullmatch(most := cells.pop()):
-                grade = headings.index(column) if column else highest - 1
-                return Gradebook("moodle", head, filled, filled, grade, grade, most)
+    if strays := [line[0] for line in filled if not _PARTICIPANT.fullmatch(line[0].strip())]:
+        raise error(
+            f"This is neither Canvas's gradebook, whose second column is `ID`, nor Moodle's "
+            f"worksheet, whose lines start like “Participant 7”: one starts “{strays[0][:40]}”. "
+            f"{_AS_IT_COMES}",
+            str(path),
+        )
+    # Moodle's headings are in the lecturer's language. The grade stands before the highest one.
+    for highest in range(len(head) - 1, 1, -1):
+        cells = {line[highest].strip() for line in filled}
+        before = (line[highest - 1].strip() for line in filled)
+        graded = column or all(not cell or _NUMBER.fullmatch(cell) for cell in before)
+        if graded and len(cells) == 1 and _NUMBER.fullmatch(most := cells.pop()):
+            grade = highest - 1 if named is None else named
+            return Gradebook("moodle", head, filled, filled, grade, grade, most)
     raise error(
-        "This is neither Moodle's grading worksheet, for an assignment graded in points, nor "
-        "Canvas's gradebook. Download it again, and give it as it comes.",
+        "No column of grades is followed by a maximum grade that is the same number for every "
+        f"student. The assignment must be graded in points, and not on a scale. {_AS_IT_COMES}",
         str(path),
     )
 
 
-def _assignment(path: Path, headings: list[str], names: list[str]) -> int:
+def _assignment(
+    path: Path, headings: list[str], names: list[str], students: list[list[str]]
+) -> int:
+    """The lab's by its title, or else the only one, if that has no grades to lose."""
     titles = {n: found[1] for n, h in enumerate(headings) if (found := _ASSIGNMENT.fullmatch(h))}
-    named = [n for n, title in titles.items() if words_of(title) in map(words_of, names)]
-    if len(found_ := named or list(titles)) != 1:
-        listed = ", ".join(f"`{headings[n]}`" for n in titles) or "there is none"
+    fitting = [n for n, title in titles.items() if words_of(title) in map(words_of, names)]
+    if not fitting and len(titles) == 1:
+        fitting = [n for n in titles if not any(_NUMBER.search(line[n]) for line in students)]
+    if len(fitting) != 1:
+        listed = ", ".join(f"`{headings[n]}`" for n in titles) or "none is headed like `Title (7)`"
         raise error(f"Name the assignment's column with --column: {listed}.", str(path))
-    return found_[0]
+    return fitting[0]
 
 
 def _table(path: Path) -> list[list[str]]:
@@ -149,10 +165,10 @@ def _table(path: Path) -> list[list[str]]:
         mark = max(",;\t", key=lambda mark: max(line.count(mark) for line in top))
         lines = list(csv.reader(io.StringIO(text, newline=""), delimiter=mark))
     except (LookupError, ValueError, csv.Error):
-        raise error("This is not a CSV file. Give it as it is downloaded.", str(path)) from None
+        raise error(f"This is empty, or is not a CSV file. {_AS_IT_COMES}", str(path)) from None
     start = next((n for n, line in enumerate(lines) if sum(map(bool, line)) > 2), None)
     if start is None:
-        raise error("This has no line of headings. Give it as it is downloaded.", str(path))
+        raise error(f"This has no line of headings. {_AS_IT_COMES}", str(path))
     width = max(n for n, heading in enumerate(lines[start], 1) if heading)
     for number, line in enumerate(lines[start:], start + 1):
         if any(map(str.strip, line[width:])):

@@ -43,7 +43,8 @@ class Pages:
             for row in rows
             if row.marked and (book := row.marked.submission.notebook) and not book.fault
         ]
-        return self._render("answers", rows=rows, read=read, outcomes=outcomes)
+        worked = {key for _, book in read for key in book.work}
+        return self._render("answers", rows=rows, read=read, worked=worked, outcomes=outcomes)
 
     def feedback(self, row: Standing, release: Release) -> bytes:
         """It has a check's answer only where `release` shows that, and names nobody else."""

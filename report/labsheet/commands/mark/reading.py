@@ -89,7 +89,7 @@ def _take_records(book: Notebook, cells: list[dict[str, Any]]) -> None:
         book.typed |= {check for check, blank in gives[:1000] if not blank}
         here: list[Given] = []
         for output in _outputs(cell):
-            if "data-labsheet-answers" in (markup := _text(_at(output, "data", "text/html"))):
+            if markup := _recording(output):
                 try:
                     if (left := left - len(markup)) < 0:
                         raise ValueError("too many records")
@@ -110,9 +110,8 @@ def _take_work(book: Notebook, cells: list[dict[str, Any]], keep: Keep) -> None:
         source = _text(cell.get("source"))
         if isinstance(own := _at(cell, "metadata", "labsheet", "question"), str):
             question = own[:500]
-        if not source.strip() or _at(cell, "metadata", "labsheet", "given") == given_digest(
-            printable(source)
-        ):
+        given = _at(cell, "metadata", "labsheet", "given")
+        if not source.strip() or (given and given == given_digest(source)):
             continue
         if left < 0:
             book.cut = True
@@ -126,10 +125,15 @@ def _take_work(book: Notebook, cells: list[dict[str, Any]], keep: Keep) -> None:
         book.work.setdefault(question, []).append(shown)
 
 
+def _recording(output: Any) -> str:
+    markup = _text(_at(output, "data", "text/html"))
+    return markup if re.search(r'data-labsheet-answers="(?!\[\]")', markup) else ""
+
+
 def _said(output: Any) -> str:
     if _at(output, "ename"):
         return f"{_text(_at(output, 'ename'))}: {_text(_at(output, 'evalue'))}"
-    if _at(output, "data", "image/png"):
+    if _at(output, "data", "image/png") or _recording(output):  # Both are shown otherwise.
         return ""
     return _text(_at(output, "text") or _at(output, "data", "text/plain")).rstrip()
 

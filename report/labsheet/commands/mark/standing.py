@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from labsheet.commands.class_set.roster import Student
+from labsheet.system.dom import printable
 
 from .marking import Marked
 from .scheme import Item
@@ -77,4 +78,5 @@ def _add_up(row: Standing, items: list[Item]) -> None:
     if TOTAL in row.typed:
         row.flags.append("The total is as you typed it. Clear it to have it added up.")
     row.ours |= {ID: row.student.id, NAME: row.student.name, LEFT: row.waiting}
+    row.flags = [" ".join(printable(flag).split()) for flag in row.flags]
     row.ours[FLAGS] = " ".join(row.flags)[:1500].strip()

@@ -22,6 +22,7 @@ ID, NAME, TOTAL, LEFT, FLAGS, COMMENT = (
     "Flags",
     "Comment",
 )
+ON_FLAGS = "Your notes on flags"
 
 # A column is known by one of those headings, by `mark KEY` or `comment KEY`, or by `own HEADING`.
 Cells = dict[str, Any]
@@ -88,7 +89,13 @@ def read_earlier(root: Path, name: str) -> Earlier:
             for column, value in cells.items()
             if column not in (ID, LEFT) and value != ours.get(column)
         }
+        if FLAGS in (typed := earlier.typed[id_]):  # It must not hide the next flag.
+            typed[f"own {ON_FLAGS}"] = (
+                f"{typed.get(f'own {ON_FLAGS}', '')} {typed.pop(FLAGS)}".strip()
+            )
         earlier.notes[id_] = {column: cell.comment for column, cell in row.items() if cell.comment}
+    if any(f"own {ON_FLAGS}" in typed for typed in earlier.typed.values()):
+        earlier.headings = headings | {f"own {ON_FLAGS}": ON_FLAGS}
     return earlier
 
 

@@ -77,7 +77,9 @@ def test_canvas_keeps_its_other_rows_and_whoever_is_excused(tmp_path):
     ("text", "message"),
     [
         (CANVAS.replace("Lab one", "Essay"), "--column: `Quiz .5.`, `Essay .6.`"),
-        ("name,mark,year\nSample,3,1\n", "neither Moodle's"),
+        ("name,mark,year\nSample,3,1\n", "neither Canvas's"),
+        ("Student,ID,Section,Quiz (5)\nSample,1,A,3\n", "--column: `Quiz .5.`"),
+        (GERMAN.format("gut", "", ""), "not on a scale"),
         ("", "headings|not a CSV"),
         (CANVAS + "a,b,c,d,e,f,g,h\n", "grades.csv:7: This line has more cells"),
     ],

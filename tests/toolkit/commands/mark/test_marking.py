@@ -261,7 +261,7 @@ def test_what_is_typed_survives_resubmission_renumbering_and_absence(unvaried):
     type_in(unvaried, "p", **{A: "1,5", C: 1, "Late": "2 days", "Twice": "=C2*2"})
     type_in(unvaried, "q", **{C: "good"})
     type_in(unvaried, "r", Comment="See me.")
-    type_in(unvaried, "s", Total=3)
+    type_in(unvaried, "s", Total=3, Flags="Sent by post")
     book = load_workbook(path := unvaried.root / MARKS / "marks.xlsx")
     book.create_sheet("Mine").append(["kept"])
     book.save(path)
@@ -276,6 +276,7 @@ def test_what_is_typed_survives_resubmission_renumbering_and_absence(unvaried):
         assert totals == {"a": 4, "p": 4.5, "q": None, "s": 3, "r": 0}
         assert [rows["p"][c] for c in ("2 (c) out of 1", "Late", "Twice")] == [1, "2 days", "=C3*2"]
         assert "not a mark" in rows["q"]["Flags"] and rows["r"]["Comment"] == "See me."
+    assert "damaged" in rows["s"]["Flags"] and rows["s"]["Your notes on flags"] == "Sent by post"
     assert load_workbook(path)["Mine"]["A1"].value == "kept"
     type_in(unvaried, "p", **{"2 (a) out of 2": None})
     assert marked(unvaried, files)[1]["p"]["Total"] == 5
