@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from posixpath import basename, splitext
 
 from labsheet.course.layout import INSTRUCTOR, SETTINGS, SITE, WORK
@@ -13,7 +14,7 @@ from labsheet.course.yaml_text import line_of
 from labsheet.errors import Place, Problem, stop_on, suggest
 from labsheet.formats.sheet import Outline
 from labsheet.formats.styles import site_assets
-from labsheet.formats.table import downloads
+from labsheet.formats.table import WEB, downloads
 from labsheet.formats.web import DOWNLOADS_MARK
 from labsheet.lab.runner import Run
 from labsheet.quarto import menus
@@ -26,6 +27,7 @@ from labsheet.system.inventory import inventory, is_writing
 from . import audit, unreleased
 from .draft import made_folder
 from .handout import Handout, Order
+from .written import passed_on
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,16 @@ def assemble(
     used = {page: [*run.inputs, *run.made] for page, run in runs.items()}
     for (page, _), handout in handouts.items():
         used[page] += handout.inputs
-    resources = _resources(course, runs.values(), unreleased.private_files(used, releases))
+    writers = {page: h.written for (page, _), h in handouts.items() if h.written}
+    for page, outline in outlines.items():
+        linked = {address.partition("#")[0]: p.place for address, p in outline.links.items()}
+        stop_on(passed_on(course, writers, page, linked))
+    stop_on(_clashes(outlines, handouts))
+    private = unreleased.private_files(used, releases).union(
+        *(w.withheld for w in writers.values())
+    )
+    folders = [made_folder(course.root, runs[page], w.kept_back) for page, w in writers.items()]
+    resources = _resources(course, folders, private)
     assets = site_assets(course.root, course.settings)
     site = resources | assets | {n: data for h in made for n, data in h.site.items()}
     allowed = {
@@ -155,10 +166,10 @@ def _as_glob(pattern: str) -> str:
     return re.sub(r"(?<=[^/!])\*\*", "*", pattern)
 
 
-def _resources(course: Course, runs: Iterable[Run], private: set[str]) -> Files:
+def _resources(course: Course, made: list[Path], private: set[str]) -> Files:
     """The files that Quarto's `project: resources:` asks to publish, less `private` ones."""
     chosen: dict[str, bytes] = {}
-    roots = [course.root, *(made_folder(course.root, run) for run in runs if run.made)]
+    roots = [course.root, *made]
     for pattern in resource_patterns(course):
         stop_on(
             [Problem(Place(SETTINGS), f"The resource `{pattern}` is outside the course folder.")]
@@ -213,6 +224,18 @@ def _labs(
                 card.append(make("p", "ls-withheld", releases[lab].notice(course.language)))
             cards.append(card)
     return make("div", "", *cards or [make("p", "", course.language.say("no-labs"))])
+
+
+def _clashes(outlines: dict[str, Outline], handouts: dict[Order, Handout]) -> Iterator[Problem]:
+    """Between labs that each write a file of one name, and link to it."""
+    first: dict[str, str] = {}
+    for page, outline in outlines.items():
+        for name, problem in outline.links.items():
+            if (data := handouts[page, WEB].site.get(name)) is not None:
+                other = first.setdefault(name, page)
+                if handouts[other, WEB].site[name] != data:
+                    message = f"`{other}` links to another {name}. Save this one under a new name."
+                    yield Problem(problem.place, message)
 
 
 def _broken_links(

@@ -1,5 +1,6 @@
 """A page's two editions, ready for Quarto."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from labsheet.course.settings import Course
 from labsheet.course.sources import Sources, read_lab, read_page
 from labsheet.errors import Problem, stop_on, suggest
 from labsheet.formats.kit import Kit
+from labsheet.formats.own_files import OwnFiles
 from labsheet.formats.sheet import Sheet
 from labsheet.lab.results import Results
 from labsheet.lab.runner import Lab, Run
@@ -17,7 +19,7 @@ from labsheet.progress import Progress
 from labsheet.quarto import options
 from labsheet.quarto.renderer import Rendered
 from labsheet.system.cache import Cache, write_whole
-from labsheet.system.fingerprints import path_state
+from labsheet.system.fingerprints import digest, path_state
 from labsheet.worksheet.edition import released
 from labsheet.worksheet.front_matter import page_language
 from labsheet.worksheet.model import Worksheet
@@ -28,6 +30,7 @@ from .packing import Packing, pack
 from .proofs.repeating import Repeat
 from .proofs.reruns import Reruns
 from .proofs.secrecy import guarded
+from .written import Written, written_by
 
 MADE = f"{WORK}/made"
 
@@ -56,6 +59,7 @@ class Draft:
     notes: list[Problem]
     inputs: dict[str, str]
     repeat: Repeat
+    written: Written
     packing: Packing | None = None
     warnings: tuple[Problem, ...] = ()  # That come of the second run.
 
@@ -64,18 +68,16 @@ class Draft:
         kit = Kit()
         if self.packing:
             kit = self.packing.solved if solutions else self.packing.starter
-        edition, made = (
-            self.whole if solutions else self.public,
-            made_folder(self.course.root, self.run),
-        )
+        made = made_folder(self.course.root, self.run, () if solutions else self.written.kept_back)
+        withheld = frozenset() if solutions else self.written.withheld
         return Sheet(
             self.course,
-            edition,
+            self.whole if solutions else self.public,
             self.release,
             rendered.html,
             self.run.results,
             kit,
-            made,
+            OwnFiles(self.course.root, made, self.written.answers, withheld),
             cache,
             student,
         )
@@ -98,11 +100,11 @@ def run_without_lab(course: Course, page: str) -> Run:
     return Run(Results(page, Record([("course", facts)])).to_json().encode())
 
 
-def made_folder(root: Path, run: Run) -> Path:
+def made_folder(root: Path, run: Run, without: Collection[str]) -> Path:
     """Holds the files that the run wrote, for a page that shows or links to one."""
-    folder = root / MADE / run.key
+    folder = root / MADE / digest(run.key, *sorted(without))
     for name, data in run.made.items():
-        if not (folder / name).exists():
+        if name not in without and not (folder / name).exists():
             write_whole(folder / name, data)
     return folder
 
@@ -122,6 +124,9 @@ def write_draft(
     care: Care,
     template: Template | None = None,
 ) -> Draft:
+    if run.made.keys() & set(lab.sources.files):  # Its prose names a file that only now exists.
+        sources = replace(read_lab(course, lab.name, run.made), steps=lab.sources.steps)
+        lab, template = replace(lab, sources=sources), None
     template = template or template_of(course, lab.sources)
     filled = template.fill(run.results)
     stop_on(() if release.all_open else template.open_answers(titled=True))
@@ -135,11 +140,11 @@ def write_draft(
     is_bare = care.page_only and release.all_open
     whole = filled.worksheet if is_bare else guarded(filled, template, reruns, repeat)
     public = released(whole, release)
+    written = written_by(course, run, filled.flow, release)
     packing, warnings = None, []
     if care.pack and lab.sources.steps:
-        packing = pack(
-            course, filled.flow, whole, public, reruns, repeat if care.rehearse else None
-        )
+        rehearsed = repeat if care.rehearse else None
+        packing = pack(course, filled.flow, whole, public, reruns, rehearsed, written.kept_back)
     if (care.rehearse or care.repeat) and lab.sources.steps:
         repeat.stop_if_relied_on(filled, template)
         warnings = list(repeat.warning(filled))
@@ -158,6 +163,7 @@ def write_draft(
         notes,
         inputs,
         repeat,
+        written,
         packing,
         tuple(warnings),
     )

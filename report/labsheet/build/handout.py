@@ -14,6 +14,7 @@ from labsheet.worksheet.model import Worksheet
 
 from .audit import Traces, public_code, traces_of
 from .draft import MADE, Draft
+from .written import Written
 
 MADE_FILES = "made"  # In the instructor's folder: the files that each lab wrote.
 
@@ -30,6 +31,7 @@ class Handout:
     outline: Outline | None
     traces: Traces | None
     packs: dict[str, str]  # What its pack holds, by the pack's name.
+    written: Written | None = None
 
 
 def make_handouts(
@@ -110,5 +112,6 @@ def _handout(
         instructor=instructor | own,
         notes=notes + tuple(map(str, draft.notes)),
         outline=public.outline,
+        written=draft.written,
         traces=traces_of(draft.whole, draft.public, markup.references(rendered[draft.public].html)),
     )

@@ -1,9 +1,12 @@
 """The kits of a lab's two notebooks, each proved by a rehearsal."""
 
+import re
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from labsheet.course.settings import Course
 from labsheet.formats.kit import Kit
+from labsheet.system.cache import Files
 from labsheet.system.dependence import EVERY_NAME, NAMES, state_of
 from labsheet.system.fingerprints import path_state
 from labsheet.worksheet.flow import Flow
@@ -17,6 +20,8 @@ from .kit.licences import licences
 from .proofs.rehearsal import perform, rehearse
 from .proofs.repeating import Repeat
 from .proofs.reruns import Reruns
+
+_DEFINED = re.compile(rb"(?m)^[ \t]*(?:def|class) (\w+)")
 
 
 @dataclass(frozen=True)
@@ -34,10 +39,12 @@ def pack(
     public: Worksheet,
     reruns: Reruns,
     repeat: Repeat | None,
+    kept_back: Container[str],
 ) -> Packing:
     """Without `repeat`, nothing is rehearsed."""
     lab, run = reruns.lab, reruns.run
-    supplies, gives = Supplies(course, lab, run, flow), course.settings.labs[lab.name].gives
+    supplies = Supplies(course, lab, run, flow, kept_back)
+    gives = course.settings.labs[lab.name].gives
     guarded = any(exercise.withheld for exercise in public.exercises)
     starter = plan_of(lab, run, flow, public, False, gives)
     opened = plan_of(lab, run, flow, public, True, gives)  # With the solutions that are out.
@@ -86,6 +93,7 @@ def pack(
         ),
     ]
     lacking = [name for name in needed if name not in given and name[-1] != "/"]
+    lacking += _cut_from_modules(flow, starter, given, needed)
     inputs = {name: path_state(course.root / name) for name in (*given, *needed) if name[-1] != "/"}
     names = EVERY_NAME if gives else NAMES  # A licence may be added, or a file to a given folder.
     inputs[names] = state_of(course.root, names)
@@ -94,6 +102,16 @@ def pack(
     )
     kits = _kit(starter, flow, whole, layouts[0]), _kit(solved, flow, whole, layouts[1])
     return Packing(*kits, inputs, f"{_listed(holds) or 'only the notebook'}.{notes}")
+
+
+def _cut_from_modules(flow: Flow, starter: Plan, given: Files, needed: Files) -> Iterator[str]:
+    """They may be the answer, or a tool that students need for it. Only the lecturer can tell."""
+    used = {word for n in starter.absent for word in re.findall(r"\w+", flow.text(n))}
+    for name in sorted(given.keys() & needed.keys()):
+        part, whole = (set(_DEFINED.findall(files[name])) for files in (given, needed))
+        cut = sorted(used.intersection(word.decode() for word in whole - part))
+        if cut and name.endswith(".py"):
+            yield f"{_listed([f'`{word}`' for word in cut])} of {name}"
 
 
 def _kit(plan: Plan, flow: Flow, worksheet: Worksheet, layout: Layout) -> Kit:

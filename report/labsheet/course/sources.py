@@ -1,7 +1,7 @@
 """The door: whatever files a lab is written in, it comes in as steps and a template."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from posixpath import dirname
@@ -49,9 +49,10 @@ def read_page(course: Course, name: str) -> Sources:
     return Sources(name, (file,), "", (), TemplateText(file, text))
 
 
-def read_lab(course: Course, name: str) -> Sources:
+def read_lab(course: Course, name: str, made: Container[str] = ()) -> Sources:
+    """`made` are the files that it writes, once they are known."""
     if course.settings.labs[name].file:
-        return _from_one_file(course, name)
+        return _from_one_file(course, name, made)
     script, template = script_file(name), template_file(name)
     if not (course.root / template).is_file():
         stop_on(_unlisted_files(course, name))
@@ -80,9 +81,9 @@ def _with_our_markers(step: Source) -> Source:
     return replace(step, place=lines[0].place, text=text_of(lines).rstrip())
 
 
-def _from_one_file(course: Course, name: str) -> Sources:
+def _from_one_file(course: Course, name: str, made: Container[str]) -> Sources:
     settings = course.settings.labs[name]
-    lab = read_one_file(course, settings.file, settings.title)
+    lab = read_one_file(course, settings.file, settings.title, made)
     steps = with_parameters(lab.steps, settings.parameters, settings.file)
     places = tuple(line.place for line in lab.template)
     text = TemplateText(settings.file, text_of(lab.template), places)

@@ -130,6 +130,6 @@ def _mend_links(sheet: Sheet, main: Element) -> None:
             keep = True
         if not keep:
             name = unquote(href)
-            if words_of(link) not in ("", name) and sheet.find(name):
+            if words_of(link) not in ("", name) and sheet.files.find(name):
                 link.append(make("span", "", " (", make("code", "", name), ")"))
             link.drop_tag()

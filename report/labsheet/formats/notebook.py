@@ -4,6 +4,7 @@ import html
 import re
 from base64 import b64encode
 from collections.abc import Iterator
+from mimetypes import guess_type
 from typing import Any
 from urllib.parse import quote
 
@@ -76,7 +77,7 @@ def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str
         yield _FOLDED, f"# {say('give-first')}\n{opening}"
     waiting = dict(sheet.kit.cells)
     begun: list[Piece] = []
-    root, pictures = sheet.course.root, _embedded(sheet, page)
+    root, pictures = sheet.course.root, _embedded(sheet, page, solutions)
     for part in plain_markdown(page, root, sheet.site_url, solutions, pictures):
         match part:
             case str():
@@ -123,10 +124,15 @@ def _part_heading(head: Element) -> str:
     return " ".join(map(inline_markdown, find(head, ".ls-letter, .ls-part-title, .ls-marks")))
 
 
-def _embedded(sheet: Sheet, page: Page) -> dict[str, str]:
-    """Where each file is: in the pack, or else in the notebook itself, if Jupyter needs a PNG."""
-    pictures = gather(sheet, page)
-    return {address: quote(address) for address in sheet.own_pictures(page)} | {
+def _embedded(sheet: Sheet, page: Page, solutions: bool) -> dict[str, str]:
+    """Where each file is: in the pack, in the notebook itself, or nowhere if it is an answer."""
+    pictures, own = gather(sheet, page), sheet.own_pictures(page)
+    places = dict.fromkeys(sheet.files.answers, "") | {address: quote(address) for address in own}
+    for address, name in own.items() if solutions else ():  # The pack may lack these.
+        if (kind := guess_type(name)[0] or "").startswith("image/"):
+            data = (sheet.course.root / name).read_bytes()
+            places[address] = f"data:{kind};base64,{b64encode(data).decode()}"
+    return places | {
         typed: f"data:image/png;base64,{b64encode(pictures.files[address]).decode()}"
         for typed, address in pictures.moved.items()
     }

@@ -31,10 +31,11 @@ _README = """\
 def produce(sheet: Sheet, solutions: bool) -> Made:
     page, root = sheet.page(solutions, "ipynb"), sheet.course.root
     book = notebook(sheet, page, solutions)
-    if solutions and not sheet.site_url:
-        return Made((book,))
-    own = {} if solutions else sheet.own_pictures(page)
+    own = sheet.own_pictures(page)
     pictures = {address: (root / name).read_bytes() for address, name in own.items()}
+    inputs = {name: bytes_state(pictures[address]) for address, name in own.items()}
+    if solutions and not sheet.site_url:
+        return Made((book,), inputs=inputs)
     drawn = {name: png for name, png in sheet.figures().items() if f"({name})".encode() in book}
     # The solutions' pictures are not in the pack.
     beside = ["labstats/__init__.py", *({} if solutions else pictures | drawn)]
@@ -42,8 +43,7 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
     wanted = requirements([step.source for step in sheet.results.steps], sheet.kit.files)
     book = with_fetching(book, sheet, needed, wanted)
     if solutions:
-        return Made((book,))
-    inputs = {name: bytes_state(pictures[address]) for address, name in own.items()}
+        return Made((book,), inputs=inputs)
     given = tuple(map(bytes_state, [*sheet.kit.files.values(), *library_files().values()]))
     pack = _pack(sheet, book, pictures | drawn, wanted)
     return Made((book, pack), inputs=inputs, given=given)

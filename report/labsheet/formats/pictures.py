@@ -8,6 +8,7 @@ from urllib.request import DataHandler, Request
 
 from PIL import ExifTags, Image, ImageOps
 
+from labsheet.course.layout import find_file
 from labsheet.errors import Problem, error
 from labsheet.lab.display.images import png_of
 from labsheet.quarto.page import Page
@@ -16,6 +17,7 @@ from labsheet.system.dom import Element, find, make, swap
 from labsheet.system.fingerprints import bytes_state, digest
 
 from .diagrams import SHARPNESS, DiagramError, drawing_of, png_of_svg
+from .own_files import name_in
 from .sheet import Sheet
 
 _NOT_FOR_BROWSERS = (".pdf", ".tif", ".tiff", ".eps", ".ps", ".emf", ".wmf")
@@ -38,10 +40,13 @@ def gather(sheet: Sheet, page: Page) -> Pictures:
             image.get("src") if image.get("src").startswith("data:") else unquote(image.get("src"))
         )
         if page.medium in _IN_BROWSERS and not typed.lower().endswith(_NOT_FOR_BROWSERS):
+            # Two labs may each save a plot.png, and the site has room for one.
+            if page.medium == "html" and (made := find_file(sheet.files.made, name_in(image))):
+                _place(sheet, image, typed, made.read_bytes(), made.suffix[1:], 1, found)
             continue
         if typed.startswith("data:"):
             data = DataHandler().data_open(Request(typed)).read()
-        elif path := sheet.find(re.sub(r"^\.?/", "", typed)):
+        elif path := sheet.files.find(re.sub(r"^\.?/", "", typed)):
             data = path.read_bytes()
             found.inputs[path.relative_to(root).as_posix()] = bytes_state(data)
         else:

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from urllib.parse import unquote
 
 from labsheet.course.language import Language
-from labsheet.course.layout import find_file
 from labsheet.course.release import Release
 from labsheet.course.settings import Course
 from labsheet.errors import Place, Problem
@@ -24,6 +22,7 @@ from .choices import choice_list
 from .kit import Kit
 from .marks import add_marks
 from .outputs import RICH
+from .own_files import OwnFiles
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Sheet:
     html: str
     results: Results
     kit: Kit
-    made: Path  # Holds the files that the lab wrote.
+    files: OwnFiles
     cache: Cache
     student: str = ""  # Whose version it is, in a class set.
     version: str = ""  # By which a notebook that comes back is known as that one.
@@ -54,10 +53,6 @@ class Sheet:
     @property
     def site_url(self) -> str:
         return str((self.course.quarto.get("website") or {}).get("site-url", ""))
-
-    def find(self, name: str) -> Path | None:
-        """A file that the page names: as the lab wrote it, or as the course has it."""
-        return find_file(self.made, name) or find_file(self.course.root, name)
 
     def address(self, picture: Picture) -> str:
         return f"{self.worksheet.name}_files/{picture.name}.png"
@@ -117,13 +112,14 @@ class Sheet:
                     page.holder(piece).drop_tree()
         if not solutions or "-format" in page.manuscript.markdown:
             markup.drop_uncited(page.main)
+        self.files.hold_back(page.main, solutions, self.language)
         return page
 
     def own_pictures(self, page: Page) -> dict[str, str]:
         """The author's files that the page shows or links to: each one's address, and its name."""
         root = self.course.root
         addresses = (unquote(e.get("src") or e.get("href", "")) for e in find(page.main, "img, a"))
-        paths = {address: self.find(address) for address in addresses}
+        paths = {address: self.files.find(address) for address in addresses}
         return {address: p.relative_to(root).as_posix() for address, p in paths.items() if p}
 
 

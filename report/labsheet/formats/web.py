@@ -62,7 +62,7 @@ def produce(sheet: Sheet, solutions: bool) -> Made:
     anchors = [element.get("id") for element in find(page.root, "[id]")]
     links, root = _links(sheet, page, find(page.root, "[href], [src]")), sheet.course.root
     named = dict.fromkeys(address.partition("#")[0] for address in links)
-    linked, inputs = read_named(root, {n: path for n in named if (path := sheet.find(n))})
+    linked, inputs = read_named(root, {n: path for n in named if (path := sheet.files.find(n))})
     links |= _links(sheet, page, page.unlinked)  # They must work on the day.
     text = f"<!DOCTYPE html>\n{html}\n".encode()
     beside = linked | sheet.figures() | live | pictures.files

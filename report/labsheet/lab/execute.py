@@ -117,9 +117,9 @@ def _own_modules(folder: Path) -> dict[str, str]:
         if hasattr(module, "__dict__")
     }
     inside = {
-        name: Path(file)
+        name: Path(os.path.normpath(file))
         for name, file in files.items()
-        if isinstance(file, str) and file.startswith(str(folder))
+        if isinstance(file, str) and Path(os.path.normpath(file)).is_relative_to(folder)
     }
     return {
         n: path.relative_to(folder).as_posix()

@@ -41,6 +41,7 @@ def plain_markdown(
     """Markdown, cut at its headings, among the other pieces. One that holds others comes twice.
 
     `pictures` has the address to use for each diagram, and for each file of the course.
+    It is empty for one that must be left out.
     """
     manuscript = page.manuscript
     files = read_named(root, dict(named_files(root, manuscript.markdown)))[0]
@@ -149,11 +150,12 @@ class _Converter:
                 self._notes.append(self.walk(blocks))
                 return [raw(f"<sup>{len(self._notes)}</sup>")]
             case "Link", [_, words, [address, title]]:
-                if unquote(address) in self._pictures:  # The pack has it.
+                if self._pictures.get(unquote(address)):  # The pack has it.
                     return [make_node(kind, self.walk([["", [], []], words, [address, title]]))]
                 if not re.match(r"\w+:", address) and (
                     address.startswith("#")
                     or not self._site_url
+                    or unquote(address) in self._pictures
                     or sheet_named(address) in self._page.absent
                 ):
                     return list(self.walk(words))
@@ -164,6 +166,8 @@ class _Converter:
             case "Image", [[_, _, options], words, target]:
                 alt = [make_node("Str", text) for key, text in options if key == "fig-alt"]
                 target[0] = self._pictures.get(unquote(target[0]), target[0])
+                if not target[0]:
+                    return list(self.walk(alt or words))
                 return [make_node(kind, self.walk([["", [], []], alt or words, target]))]
             case "Figure", [[name, *_], [_, caption], blocks]:
                 return [*map(loose, self.walk(blocks)), *self._caption(name, caption)]

@@ -41,13 +41,18 @@ class Flow:
         self.first: dict[str, Use] = {}  # Where each step is first shown.
         self.solved: dict[int, str] = {}  # The acts that are a solution's, and whose.
         self.reached: dict[int, Reach] = {}
+        # Files that the lab writes before it reads them. A copy on disk is only a leftover.
+        self.products: set[str] = set()
         self._shown, self._builders, self._order = shown, builders, list(results.named)
         self._setters: defaultdict[str, list[int]] = defaultdict(list)
         for use in shown:
             self.first.setdefault(use.name, use)
         hidden = {s.name: gaps.hidden_lines(s.source) for s in results.steps}
+        read: set[str] = set()
         for number, (step, act) in enumerate(self.acts):
             self.numbers[step.name].append(number)
+            read.update(act.reads)
+            self.products.update(name for name in act.writes if name not in read)
             for name in dict.fromkeys([*act.binds, *act.changes, *map(_file, act.writes)]):
                 self._setters[name].append(number)
             exercise = self.first[step.name].solution if step.name in self.first else None
@@ -78,6 +83,10 @@ class Flow:
                     if name in self.acts[other][1].binds:
                         break
 
+    def text(self, number: int) -> str:
+        step, act = self.acts[number]
+        return "\n".join(step.source.split("\n")[act.first - 1 : act.last])
+
     def reach(self, step: str) -> Reach | None:
         found = (self.reached[n] for n in self.numbers[step] if n in self.reached)
         return max(found, default=None, key=_weight)
@@ -93,6 +102,20 @@ class Flow:
     def exercises_before(self, step: str) -> tuple[str, ...]:
         end = max(self.numbers[step], default=0)
         return tuple(dict.fromkeys(name for number, name in self.solved.items() if number < end))
+
+    def written_behind(self) -> dict[str, set[str]]:
+        """Each file that may hold an answer, with the exercises that it would give away."""
+        behind: dict[str, set[str]] = {}
+        for step, numbers in self.numbers.items():
+            exercises: set[str] = set()  # A figure is saved by no name, so all of a step counts.
+            for number in numbers:
+                if number in self.solved:
+                    exercises.add(self.solved[number])
+                elif (reach := self.reached.get(number)) and reach.name != SETTINGS:
+                    exercises.update(self.exercises_before(step))
+                for name in self.acts[number][1].writes if exercises else ():
+                    behind.setdefault(name, set()).update(exercises)
+        return behind
 
     def problems(self, printed: Iterable[Use]) -> Iterator[Problem]:
         for use in self._shown:
@@ -131,7 +154,8 @@ class Flow:
             if replaces:
                 break
         else:  # Without the solutions there would be no such variable.
-            solved = [reach._replace(certain=not name.startswith("(")) for reach in solved]
+            certain = not name.startswith("(") or name in map(_file, self.products)
+            solved = [reach._replace(certain=certain) for reach in solved]
         return max([*solved, *found], default=None, key=_weight)
 
     def _out_of_order(self, name: str, use: Use) -> Iterator[Problem]:

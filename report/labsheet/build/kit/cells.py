@@ -155,9 +155,7 @@ def _own_needs(flow: Flow, number: int, absent: Collection[int]) -> Iterator[tup
     """Given code that calls a solution's function must not bring what only that function uses."""
 
     def words(act: int) -> set[str]:
-        step, lines = flow.acts[act]
-        text = step.source.split("\n")[lines.first - 1 : lines.last]
-        return set(re.findall(r"\w+", "\n".join(text)))
+        return set(re.findall(r"\w+", flow.text(act)))
 
     uses = flow.acts[number][1].uses
     called = (n for n in absent if n < number and set(uses).intersection(flow.acts[n][1].binds))

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.util import decode_source
@@ -20,6 +20,7 @@ from labsheet.system.inventory import inventory
 from labsheet.worksheet.flow import Flow
 
 from .cells import Cell, Plan
+from .methods import without_solving_methods
 from .modules import Module, Needs
 
 
@@ -31,6 +32,7 @@ class Supplies:
     lab: Lab
     run: Run
     flow: Flow
+    kept_back: Container[str]  # The files that a withheld solution writes.
 
     def named(self) -> Files:
         """The files that `gives:` names. Its other entries name steps."""
@@ -48,9 +50,8 @@ class Supplies:
                 hint = suggest(entry, [*known, *self.run.results.named])
                 message = f"`{entry}` is neither a file of the course nor a step. {hint}"
                 stop_on([self.course.problem(["labs", name, "gives"], message)])
-            files |= {
-                n: self.run.made[n] if n in self.run.made else self._original(n) for n in found
-            }
+            found = [n for n in found if n == path or n not in self.kept_back]
+            files |= {n: self._latest(n) for n in found}
         return files
 
     def opened(
@@ -73,15 +74,13 @@ class Supplies:
             ]
             for name in set(act.reads) - {*self.run.modules.values(), *named}:
                 given = [n for n in writers[name] if n < number and not _is_solved(self.flow, n)]
-                if acts.intersection(given):
+                if acts.intersection(given) or (not given and name in self.flow.products):
                     continue
-                if doubt := self._doubt(
-                    name, number, given, writers[name], plans[-1] if guarded else None
-                ):
+                if doubt := self._doubt(name, number, given, plans[-1] if guarded else None):
                     doubts.append(f"This reads {name}, {doubt}. {self.remedy(name)}")
                 if given and name in self.run.made:
                     files[name] = self.run.made[name]
-                elif name in self.run.supplied or (self.lab.root / name).is_file():
+                elif self._exists(name):
                     files[name] = self._original(name)
             folders = (name.rpartition("/")[0] for name in act.writes)
             files |= {
@@ -102,12 +101,14 @@ class Supplies:
         plainly = {name for act in acts if own.isdisjoint(act.reads) for name in act.reads}
         return {name for act in acts for name in act.reads} - plainly - own
 
-    def _doubt(
-        self, name: str, number: int, given: list[int], writers: list[int], guarded: Plan | None
-    ) -> str:
+    def _doubt(self, name: str, number: int, given: list[int], guarded: Plan | None) -> str:
+        if guarded and name in self.kept_back:
+            if given:
+                return "to which a hidden solution also writes"
+            if self._exists(name) and self._original(name) == self.run.made.get(name):
+                return "which holds just what a hidden solution writes to it"
         if given:
-            later = guarded and guarded.absent.intersection(writers)
-            return "to which a hidden solution also writes" if later else ""
+            return ""
         if self._is_private(name):
             return "which is yours alone, and students would need it"
         if guarded and name.endswith((".py", ".ipynb")):  # It is run, and so cannot be cut.
@@ -130,16 +131,21 @@ class Supplies:
         }
         if not own:
             return {}
-        modules = {
-            name: Module(file, decode_source(self._original(file))) for name, file in own.items()
-        }
         cells = {cell.step: cell for plan in plans for cell in plan.cells}
+        acts = {number for cell in cells.values() for number in cell.acts} | plans[-1].absent
+        # The notebook writes these itself, as with %%writefile, or the student is to.
+        written = {name for number in acts for name in self.flow.acts[number][1].writes}
+        written &= self.flow.products
+        modules = {n: Module(file, decode_source(self._latest(file))) for n, file in own.items()}
         code = list(map(_as_python, cells.values()))
         code += [
             module.text
             for module in modules.values()
             if module.file in named and not re.search(r"from \.", module.text)
         ]
+        if guarded:
+            solving = (self.flow.text(number) for number in plans[-1].absent)
+            modules = without_solving_methods(modules, "\n".join(code), "\n".join(solving))
         needs = Needs(modules, "\n".join(code))
         if not guarded:
             read = {
@@ -149,15 +155,16 @@ class Supplies:
                 for name in self.flow.acts[n][1].reads
             }
             return {
-                m.file: self._original(m.file)
+                m.file: self._latest(m.file)
                 for n, m in modules.items()
-                if n in needs.statements or m.file in read
+                if (n in needs.statements or m.file in read) and m.file not in written
             }
-        stop_on(self._doubts(needs, modules, plans[-1], named))
-        return {modules[name].file: needs.excerpt(name).encode() for name in needs.statements}
+        stop_on(self._doubts(needs, modules, plans[-1], {*named, *written}))
+        files = {modules[name].file: needs.excerpt(name).encode() for name in needs.statements}
+        return {file: text for file, text in files.items() if file not in written}
 
     def _doubts(
-        self, needs: Needs, modules: dict[str, Module], plan: Plan, named: Files
+        self, needs: Needs, modules: dict[str, Module], plan: Plan, named: Container[str]
     ) -> Iterator[Problem]:
         solving = {name for number in plan.absent for name in self.flow.acts[number][1].uses}
         doubts = [
@@ -191,6 +198,14 @@ class Supplies:
         sources = {SETTINGS, *(settings.file or script_file(lab) for lab, settings in labs)}
         top = name.partition("/")[0]
         return name in sources or top in (INSTRUCTOR, SNAPSHOTS) or name.endswith(".jinja")
+
+    def _exists(self, name: str) -> bool:
+        return name in self.run.supplied or (self.lab.root / name).is_file()
+
+    def _latest(self, name: str) -> bytes:
+        if name in self.run.made:
+            return self.run.made[name]
+        return self._original(name) if self._exists(name) else b""  # The lab removed it again.
 
     def _original(self, name: str) -> bytes:
         return (

@@ -45,11 +45,15 @@ def rehearse(
     repeat: Repeat,
 ) -> Results:
     first, loose = reruns.run.results, _loose(plan, flow, waiting)
+    # Code that finds an old copy of the file that it is to write may say so.
+    left_over = {name for name in flow.products if (reruns.lab.root / name).exists()}
 
     def misses(cell: Cell, got: Results) -> bool:
         step, again = first.named[cell.step], got.named[cell.step]
         acts = [flow.acts[number][1] for number in cell.acts]
         if cell.step in loose or not cell.whole or any(act.looks for act in acts):
+            return False
+        if any(left_over.intersection(act.writes) for act in acts):
             return False
         # Given code may keep what a solution added to a table, and still show the same.
         values = (

@@ -92,7 +92,7 @@ class Repeat:
             if name in shown.flow.first and self._first.named[name].outputs
         ]
         if steps:
-            more = f", and so does that of {len(steps) - 1} more steps" if len(steps) > 1 else ""
+            more = f", as it does in {len(steps) - 1} more" if len(steps) > 1 else ""
             yield Problem(
                 self.steps[steps[0]],
                 f"The output of this step differs from run to run{more}. Students will see "

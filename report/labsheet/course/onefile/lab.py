@@ -1,7 +1,7 @@
 """From a lab's one file to its steps and its template."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from posixpath import dirname, join, normpath
@@ -42,8 +42,8 @@ class OneFile:
     notes: list[Problem]
 
 
-def read_one_file(course: Course, file: str, title: str = "") -> OneFile:
-    """`title` is what the course calls it."""
+def read_one_file(course: Course, file: str, title: str = "", made: Container[str] = ()) -> OneFile:
+    """`title` is what the course calls it, and `made` are the files that its code writes."""
     document = read_document(file, lambda name: read_source(course.root, name))
     nodes = Scanner(document.jupyter, running=document.is_qmd).scan(document.cells)
     front = _front_matter(document)
@@ -61,7 +61,7 @@ def read_one_file(course: Course, file: str, title: str = "") -> OneFile:
 
     attachments = {cell.place.cell: cell.options.get("attachments", {}) for cell in document.cells}
     links = Links(course.root, dirname(file), _pages(course), anchors_of(nodes), attachments)
-    links.language = course.language
+    links.language, links.made = course.language, made
     execute = _mapping(course.quarto.get("execute")) | _mapping(document.front.get("execute"))
     transcript = Transcript(document, execute, links, _bibliography(course, front))
     settings = (f"{k}: {json.dumps(v, ensure_ascii=False, default=str)}" for k, v in front.items())

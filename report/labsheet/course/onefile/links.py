@@ -1,7 +1,7 @@
 """A lab's links and pictures. One that cannot work in a handout gives way to words, with a note."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from posixpath import join, normpath
@@ -32,6 +32,7 @@ class Links:
     notes: list[Problem] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # Those that it names, there or not.
     language: Language = ENGLISH
+    made: Container[str] = ()
 
     def address(self, typed: str, place: Place) -> str | None:
         """Where a link should lead, or None if nowhere."""
@@ -94,7 +95,7 @@ class Links:
 
     def _file(self, name: str) -> str | None:
         self.files.append(file := normpath(join(self.folder, name.replace("\\", "/"))).lstrip("/"))
-        return file if find_file(self.root, file) else None
+        return file if file in self.made or find_file(self.root, file) else None
 
     def _note(self, place: Place, message: str) -> None:
         self.notes.append(Problem(place, message))
