@@ -51,7 +51,7 @@ def test_rare_classes_gaps_and_no_signal(tmp_path):
     sheet = worksheet(tmp_path)
     for words in ("We leave out eight rows", "We drop two rows", "no method clearly beat"):
         assert words in sheet.prose
-    assert "The model never predicts `1.0` and `1.5`" in sheet.prose
+    assert "The model never predicts the classes `1.0` and `1.5`" in sheet.prose
     assert not sheet.warnings
 
 

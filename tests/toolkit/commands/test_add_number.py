@@ -25,7 +25,9 @@ def table():
 
 
 def test_the_numbers_equal_the_normal_equations(tmp_path, table):
-    assert "Predicting `y` as a number, in 200 rows.\nNumbers" in add(tmp_path, table)
+    # Left on such a scale, this column would make statsmodels drop the others.
+    said = add(tmp_path, table.assign(noise=1e16 * table["noise"]))
+    assert "Predicting `y` as a number, in 200 rows.\nNumbers" in said
     sheet = worksheet(tmp_path, seed=2)
     x = pd.get_dummies(table.drop(columns="y"), drop_first=True, dtype=float).assign(one=1)
     x, new, y, truth = map(np.array, train_test_split(x, table["y"], test_size=0.3, random_state=2))
@@ -50,12 +52,12 @@ def test_the_numbers_equal_the_normal_equations(tmp_path, table):
     assert not sheet.warnings
 
 
-def test_a_curve_and_a_growing_spread_are_seen_in_a_sampled_table(tmp_path, table, monkeypatch):
-    monkeypatch.setattr(sizes, "SAMPLE_ROWS", 80)
-    x = np.linspace(1, 5, ROWS)
-    add(tmp_path, table.assign(x=x, y=x**3 + x**3 * table["noise"] / 5)[["x", "y"]])
+def test_a_curve_and_a_growing_spread_are_seen_in_a_sampled_table(tmp_path, monkeypatch):
+    monkeypatch.setattr(sizes, "SAMPLE_ROWS", 1000)
+    x, noise = np.linspace(1, 5, 2200), np.random.default_rng(1).normal(size=2200)
+    add(tmp_path, pd.DataFrame({"x": x, "y": x**3 * (1 + noise / 5)}))
     sheet = worksheet(tmp_path)
-    for said in ("It bends", "the spread grows", "random sample of 80"):
+    for said in ("It bends", "the spread grows", "random sample of 1,000"):
         assert said in sheet.prose
     assert not sheet.warnings
 

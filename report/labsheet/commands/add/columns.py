@@ -87,6 +87,12 @@ def redundant(data: pd.DataFrame, partly: bool) -> list[str]:
     return [name for name in data.columns if not useful[name]]
 
 
+def handier_units(numbers: pd.DataFrame) -> dict[str, float]:
+    """A power of 1,000 for each column on so extreme a scale that statsmodels could lose rank."""
+    thousands = np.floor(np.log10(numbers.std()) / 3)
+    return {str(name): float(f"1e{3 * k:.0f}") for name, k in thousands.items() if abs(k) > 1}
+
+
 def most_telling_overlap(numbers: pd.DataFrame, classes: pd.Series, fewest: int) -> str | None:
     """Of the columns on which a multinomial fit is finite for any split, the most telling."""
     scaled = (numbers - numbers.mean()) / numbers.std()

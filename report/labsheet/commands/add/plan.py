@@ -45,6 +45,7 @@ class Plan:
     labelled: list[str] = field(default_factory=list)  # To turn from dates into text.
     codes: list[str] = field(default_factory=list)  # Numbers that may stand for categories.
     common_levels: dict[str, list[Any]] = field(default_factory=dict)
+    units: dict[str, float] = field(default_factory=dict)  # To divide by.
     infinite: bool = False
     decimal_codes: bool = False  # Gaps make pandas store the code 1 as 1.0.
     gaussian: bool = False  # Whether the numbers vary enough for discriminant analysis.

@@ -163,6 +163,8 @@ def _describe(plan: Plan, data: pd.DataFrame, target: pd.Series) -> None:
         few = 2 < data[name].nunique() <= 10 and (data[name] % 1 == 0).all()
         if few and not plan.wishes.insists_on(name):
             plan.codes.append(name)
+    if plan.kind == NUMBER:
+        plan.units = columns.handier_units(data[plan.numbers])
     levels = [level for name in plan.categories for level in data[name].unique()]
     plan.awkward = spoil_a_figure([plan.response, *plan.predictors, *plan.classes, *levels])
     least = target.std() if plan.kind == NUMBER else data[plan.numbers].std().min()

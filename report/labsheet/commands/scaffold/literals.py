@@ -81,5 +81,7 @@ def _parts(text: str) -> Iterator[str]:
 def _literal(value: object) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, float) and value >= 1e6 and float(short := f"{value:.0e}") == value:
+        return short.replace("+0", "").replace("+", "")
     text = repr(value)
     return f'"{text[1:-1]}"' if isinstance(value, str) and '"' not in value else text
