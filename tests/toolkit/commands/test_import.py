@@ -63,6 +63,19 @@ def test_a_notebook_comes_with_the_files_that_it_uses_and_no_others(course, mine
     assert "# Mine." in course.text("_quarto.yml")
 
 
+def test_labs_that_hand_a_file_on_share_a_folder_and_each_has_a_place_to_save(course, mine):
+    saving = "read('../data/raw.csv').to_csv('../data/clean.csv')\nplt.savefig('figs/a.png')"
+    mine.write("nb/w1.ipynb", notebook(code(saving), "![Saved](figs/a.png)"))
+    mine.write("nb/w2.ipynb", notebook(code("read('../data/clean.csv')")))
+    mine.write("nb/w3.ipynb", notebook(code("read('../data/raw.csv')")))
+    mine.write("data/raw.csv", "x")
+    (mine.root / "nb/figs").mkdir()
+    assert "Left to do" not in bring(course, *sorted(mine.root.glob("nb/*.ipynb")))
+    together = ["data/raw.csv", "nb/figs/.gitkeep", "nb/w1.ipynb", "nb/w2.ipynb"]
+    assert sorted(course.state("labs/w1")) == together
+    assert sorted(course.state("labs/w3")) == ["data/raw.csv", "nb/w3.ipynb"]
+
+
 def test_a_columns_name_brings_no_folder_from_far_or_near(course, mine):
     for name in ("y/private.txt", "term/y/private.txt", "term/nb/y/private.txt", "term/data/d.csv"):
         mine.write(name, "x")

@@ -4,7 +4,9 @@ import os
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from itertools import permutations
 from pathlib import Path
+from posixpath import dirname, join, normpath
 
 from labsheet.course.layout import LABS, read_source
 from labsheet.course.onefile.document import parse_notebook
@@ -27,6 +29,12 @@ class Arrival:
     copies: dict[str, str | Path]  # Nothing, if it is in the course already.
     needs: Needs
     failing: list[int]  # The cells that were saved with an error, and have no tag that allows it.
+    made: set[Path]  # The files that it, or a lab beside it, writes.
+
+    @property
+    def saves(self) -> set[str]:
+        """Its own, as the course names them."""
+        return {normpath(join(dirname(self.file), name)) for name in self.needs.written}
 
 
 def name_for(path: Path) -> str:
@@ -35,7 +43,62 @@ def name_for(path: Path) -> str:
     return f"{name}-lab".lstrip("-") if not name or name in RESERVED_NAMES else name
 
 
-def arrival(course: Course, given: Path, name: str) -> Arrival:
+@dataclass(frozen=True)
+class Found:
+    """A lab where its author keeps it."""
+
+    name: str
+    title: str
+    path: Path
+    text: str | None  # Of a notebook, without its outputs.
+    files: set[Path]  # With the lab's own.
+    needs: Needs
+    failing: list[int]
+
+    @property
+    def writes(self) -> set[Path]:
+        return self.needs.paths(self.needs.written)
+
+    def takes_from(self, other: "Found") -> bool:
+        return bool((self.needs.paths(self.needs.strings) - self.writes) & other.writes)
+
+
+def arrivals(course: Course, labs: list[Found]) -> list[Arrival]:
+    """Labs that hand a file on share one folder, or the next could not find it."""
+    groups = {lab.name: [lab] for lab in labs}
+    for lab, other in permutations(labs, 2):
+        if lab.takes_from(other):
+            joined = [one for one in labs if one in (*groups[lab.name], *groups[other.name])]
+            groups |= {one.name: joined for one in joined}
+    return [_placed(course, lab, groups[lab.name]) for lab in labs]
+
+
+def _placed(course: Course, lab: Found, group: list[Found]) -> Arrival:
+    copies: dict[str, str | Path] = {}
+    if all(file.is_relative_to(course.root) for one in group for file in one.files):
+        file = lab.path.relative_to(course.root).as_posix()
+    else:
+        # The files keep their places among themselves, so that `../data/` still leads to the data.
+        folders = {
+            f.parent for one in group for f in (*one.files, *one.writes) if f.parent.is_dir()
+        }
+        top = Path(os.path.commonpath(folders))
+
+        def home(path: Path) -> str:
+            return f"{LABS}/{group[0].name}/{path.relative_to(top).as_posix()}"
+
+        file, others = home(lab.path), {one.path for one in group}
+        copies = {home(f): f for f in sorted(lab.files - others)} | {file: lab.text or lab.path}
+        for folder in sorted(folders & {f.parent for f in lab.writes}):
+            if not any(folder in f.parents for f in lab.files):  # It must be there to be saved in.
+                copies[home(folder / ".gitkeep")] = ""
+    entry: dict[str, object] = {"title": lab.title} if lab.title else {}
+    entry["file"] = file
+    made = {path for one in group for path in one.writes}
+    return Arrival(lab.name, file, entry, copies, lab.needs, lab.failing, made)
+
+
+def found_at(course: Course, given: Path, name: str) -> Found:
     path = Path(os.path.normpath(given.expanduser().absolute()))
     path = path.parent.resolve() / path.name
     if path.is_dir():
@@ -51,21 +114,11 @@ def arrival(course: Course, given: Path, name: str) -> Arrival:
     files = {*needs.files, *(Path(os.path.normpath(path.parent / file)) for file in lab.files)}
     files = {file for file in files if file.is_file()}
     text, failing = _without_outputs(path) if path.suffix.lower() == ".ipynb" else (None, [])
-    copies: dict[str, str | Path] = {}
-    if all(file.is_relative_to(course.root) for file in files):
-        file = path.relative_to(course.root).as_posix()
-    else:
-        if sum(file.stat().st_size for file in files) > MOST_BYTES:
-            remedy = "Move it and its data into the course folder, and import it from there."
-            raise error(f"The files that this names come to over 2 GB. {remedy}", str(given))
-        # The files keep their places among themselves, so that `../data/` still leads to the data.
-        top = Path(os.path.commonpath([file.parent for file in files]))
-        homes = {f: f"{LABS}/{name}/{f.relative_to(top).as_posix()}" for f in sorted(files)}
-        file = homes[path]
-        copies = {home: f for f, home in homes.items()} | {file: text or path}
-    entry: dict[str, object] = {"title": lab.title} if lab.title else {}
-    entry["file"] = file
-    return Arrival(name, file, entry, copies, needs, failing)
+    outside = not all(file.is_relative_to(course.root) for file in files)
+    if outside and sum(file.stat().st_size for file in files) > MOST_BYTES:
+        remedy = "Move it and its data into the course folder, and import it from there."
+        raise error(f"The files that this names come to over 2 GB. {remedy}", str(given))
+    return Found(name, lab.title, path, text, files, needs, failing)
 
 
 def _without_outputs(path: Path) -> tuple[str, list[int]]:

@@ -9,7 +9,7 @@ from labsheet.course.onefile.lab import read_one_file
 from labsheet.course.settings import load_course
 from labsheet.errors import CourseError, Problem, error, stop_on
 
-from .arrival import Arrival, arrival, name_for
+from .arrival import Found, arrivals, found_at, name_for
 from .report import report
 
 
@@ -17,30 +17,31 @@ def import_labs(root: Path, files: list[Path], name: str | None) -> list[str]:
     if name is not None and len(files) > 1:
         raise error("--name names one lab. Import the files one at a time, or leave it out.")
     course = load_course(root)
-    arrivals: dict[str, Arrival] = {}
+    found: dict[str, Found] = {}
     problems: list[Problem] = []
     for file in dict.fromkeys(files):
         try:
-            if (lab := name_for(file) if name is None else name) in arrivals:
+            if (lab := name_for(file) if name is None else name) in found:
                 remedy = "Import this one alone, with --name."
                 raise error(f"Another of these files would be called `{lab}`. {remedy}", str(file))
             check_free(course, lab, "Give another with --name.")
-            arrivals[lab] = arrival(course, file, lab)
+            found[lab] = found_at(course, file, lab)
         except CourseError as fault:
             problems += fault.problems
     stop_on(problems)
-    copies = {home: content for one in arrivals.values() for home, content in one.copies.items()}
+    arriving = arrivals(course, list(found.values()))
+    copies = {home: content for one in arriving for home, content in one.copies.items()}
     refuse_existing(root, copies, "Move it away, or give the lab another name with --name.")
     settings = course.source
-    for one in arrivals.values():
+    for one in arriving:
         settings = with_lab(settings, one.name, one.entry)
     write_with_settings(root, copies, settings)
 
     # The report is of the files as a build reads them: in the course, and beside one another.
     course = load_course(root)
     labs = (
-        (one, read_one_file(course, one.file, course.settings.labs[one.name].title))
-        for one in arrivals.values()
+        (one, read_one_file(course, one.file, course.settings.labs[one.name].title, one.saves))
+        for one in arriving
     )
     return [
         *(line for one, lab in labs for line in report(one, lab)),

@@ -19,6 +19,10 @@ _MAGICS = ("system", "getoutput", "run_line_magic", "run_cell_magic")
 _LISTS = re.compile(
     r"listdir|scandir|iterdir|walk\(|glob\(|parquet|load_files|Folder|from_directory"
 )
+_SAVES = re.compile(
+    r"""\b(?:to_\w+|save\w*|write\w*)\(\s*["']([^"'\n]+\.\w+)["']"""
+    r"""|\bopen\(\s*["']([^"'\n]+)["'],\s*(?:mode=)?["'][wx]"""
+)
 
 
 @dataclass
@@ -28,6 +32,11 @@ class Needs:
     lists: bool = False  # Whether the code takes in whole folders.
     modules: set[str] = field(default_factory=set)  # Those that are not among the files.
     strings: dict[str, Place] = field(default_factory=dict)  # `*` stands for what is filled in.
+    written: set[str] = field(default_factory=set)  # The strings that it saves a file under.
+
+    def paths(self, texts: Iterable[str]) -> set[Path]:
+        plain = (text for text in texts if _is_relative(text) and "*" not in text)
+        return {Path(normpath(self.folder / text)) for text in plain}
 
 
 def needs_of(steps: Iterable[Source], folder: Path) -> Needs:
@@ -36,6 +45,7 @@ def needs_of(steps: Iterable[Source], folder: Path) -> Needs:
         for step in waiting:
             for text, line in _strings(step):
                 needs.strings.setdefault(text, step.place.below(line - 1))
+            needs.written.update(found[1] or found[2] for found in _SAVES.finditer(step.text))
         needs.modules |= modules_imported(step.text for step in waiting)
         needs.lists |= any(_LISTS.search(step.text) for step in waiting)
         _find(needs)

@@ -12,7 +12,7 @@ from labsheet.errors import Place, Problem
 from .arrival import MAY_FAIL, Arrival
 
 _DATA = re.compile(
-    r"[\w./ -]+\.(csv|tsv|xlsx?|parquet|json|sav|dta|rds|rda|pkl|npy|db|sqlite)(\.gz)?"
+    r"[\w./ -]+\.(csv|tsv|xlsx?|parquet|json|sav|dta|rds|rda|pkl|npy|db|sqlite|css)(\.gz)?"
 )
 _HABITS = {
     r"\s*[%!]\s*(pip3?|conda|mamba) +install": "This installs a library at every build. Put it in "
@@ -92,10 +92,11 @@ def _to_do(arrival: Arrival, lab: OneFile) -> Iterator[Problem]:
         message = f"It is now tagged `{MAY_FAIL}`; if the error is not meant, remove the tag."
         message = message if arrival.copies else f"If that is meant, tag it `{MAY_FAIL}`."
         yield Problem(Place(file, None, cell), f"This cell was saved with an error. {message}")
-    found = {path.name for path in needs.files}
+    found = {path.name for path in (*needs.files, *arrival.made)}
     for text, place in needs.strings.items():
         if re.match(r"(https?|ftp)://\S+$", text):
-            yield Problem(place, f"If this reads {text}, save a copy beside it and read that.")
+            if text.rpartition("/")[2] not in found:
+                yield Problem(place, f"If this reads {text}, save a copy beside it and read that.")
         elif re.match(r"(~|[A-Za-z]:)?[/\\]\w.*[/\\].*\.\w+$", text):
             yield Problem(
                 place, f"{text} is on this computer only. Copy it beside this file, and name it so."
