@@ -149,6 +149,8 @@ def cell_marker(options: Mapping[str, Any], tags: Iterable[str]) -> str:
             marks = (
                 bool(value) and is_answer_word(key.rstrip("2")) and not options.get(f"{key}_first")
             )
+            # A course's own tools may say it under any key, as in `cell_kind: solution`.
+            marks |= isinstance(value, str) and "-" not in key and is_answer_word(value)
         if marks:
             return f"`{key}: {text}`"
     return ""
@@ -164,6 +166,14 @@ def comment_marks_answer(line: str) -> bool:
     # `# the solution` describes the next line, and `# Your answer` asks for one.
     described = words[0] in ("the", "a", "check", "show", "see", "your") or "=" in first.strip("= ")
     return titles_answer(found[2], True) if found[1] else not described and titles_answer(first)
+
+
+def written_in_code(code: str) -> str:
+    """The words that announce an answer in a string, which the cell shows as markdown."""
+    for line in re.findall(r"""(?m)(?:^|["'])[ \t]*((?:\*\*|<b>|<strong>)\w.*)""", code):
+        if span := lead_in(line):
+            return f"“{plain(line[slice(*span)])}”"
+    return ""
 
 
 def is_placeholder(text: str) -> bool:

@@ -122,6 +122,15 @@ NOTEBOOKS = {
         code("#| eval: false\n### BEGIN SOLUTION\nSECRET\n### END SOLUTION"),
         "GIVEN <!-- NEVER\nNEVER -->",
     ],
+    "a course's own": [
+        code("SECRET", for_assignment_type="solution"),
+        code("GIVEN", for_assignment_type="student"),
+        code('text = r"""\n\n**SOLUTION:** SECRET\n"""\ndisplay(Markdown(text))'),
+        code('Markdown("**Answer:** SECRET")'),
+        code('print("Answer:", GIVEN)\nf(\n    **solution\n)'),
+        "## Lösungen",
+        code("SECRET", tags=["hide-cell"]),
+    ],
     "unclosed": [
         code("GIVEN\n### BEGIN SOLUTION\nSECRET"),
         code("SECRET\n### END SOLUTION\nGIVEN"),

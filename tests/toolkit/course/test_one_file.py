@@ -5,8 +5,20 @@ import json
 import lxml.html
 import pytest
 from courses import Course
-from notebooks import attached, code, course_with, md, notebook, picture, sources, unrun_worksheet
+from notebooks import (
+    attached,
+    code,
+    course_with,
+    md,
+    notebook,
+    picture,
+    raw,
+    sources,
+    unrun_worksheet,
+)
 
+from labsheet.course.onefile.lab import read_one_file
+from labsheet.course.settings import load_course
 from labsheet.errors import CourseError, Place
 
 # What is typed in a notebook, and the words that Jupyter shows for it.
@@ -257,6 +269,26 @@ def test_a_failing_line_is_found_below_options_and_hidden_tests(tmp_path):
     failing = "#| echo: false\n\n### BEGIN HIDDEN TESTS\nx\n### END HIDDEN TESTS\nx = 1\nx / 0"
     with pytest.raises(CourseError, match=r"one.ipynb, cell 2, line 7: ZeroDivisionError"):
         course_with(tmp_path, ["a", code(failing)]).lab().run()
+
+
+@pytest.mark.parametrize(
+    ("headings", "title"),
+    [
+        ("# The $t_{n}$ test {#top}", "The $t_{n}$ test"),
+        ("## Lab 7: Likelihood\n## Data", "Lab 7: Likelihood"),
+        ("## Part 1\n## Part 2", ""),
+        ("## Data", ""),
+    ],
+)
+def test_a_notebooks_title_is_its_first_heading(tmp_path, headings, title):
+    course = course_with(tmp_path, [headings])
+    assert read_one_file(load_course(course.root), "labs/one.ipynb").title == title
+
+
+def test_a_rule_is_no_question_and_a_language_changes_no_markdown(tmp_path):
+    cells = [raw("---\nlang: de\n---"), "Ist 1 $\\lt $ 2?", "-----", "## Lösung\nJa."]
+    [exercise] = unrun_worksheet(course_with(tmp_path, cells)).exercises
+    assert "Ist 1 $\\lt$ 2?" in exercise.body[0].text
 
 
 def test_a_comment_in_a_script_is_never_run(tmp_path):

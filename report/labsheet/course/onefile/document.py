@@ -54,7 +54,7 @@ def read_document(file: str, read: Read) -> Document:
         front, rest = _front_matter(cells[0].lines, certain=cells[0].kind == "raw")
         if front is not None:
             first = [Cell("markdown", rest, cells[0].options)] if rest else []
-            return Document(file, first + cells[1:], front, jupyter=False)
+            return Document(file, first + cells[1:], front, jupyter=[*front] == ["lang"])
     return Document(file, cells)
 
 
@@ -130,7 +130,7 @@ def _front_matter(
     found = re.match(
         r"\s*---[ \t]*\n(?!\s*\n)(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)", text_of(lines), re.S
     )
-    if not found or not (certain or re.search(r"(?m)^(title|format|execute):", found[1])):
+    if not found or not (certain or re.search(r"(?m)^(title|format|execute|lang):", found[1])):
         return None, lines
     try:
         front = parse_yaml(found[1], "")

@@ -6,7 +6,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from labsheet.course import answers
-from labsheet.course.outline.nodes import Box, Heading, Line, Node, Prose, is_box, solves, walk
+from labsheet.course.outline.nodes import (
+    Box,
+    Heading,
+    Line,
+    Node,
+    Prose,
+    is_box,
+    solves,
+    text_of,
+    walk,
+)
 from labsheet.course.outline.titles import label_of
 
 
@@ -116,7 +126,7 @@ def _question_start(nodes: list[Node]) -> int:
     """Where the last cell of prose starts that is more than a hint."""
     firsts: dict[int, tuple[int, str]] = {}
     for number, node in enumerate(nodes):
-        if isinstance(node, Prose):
+        if isinstance(node, Prose) and text_of(node.lines).strip("-_* \n"):  # Not only a rule.
             firsts.setdefault(node.run, (number, node.lines[0].text))
     asking = [
         n for n, text in firsts.values() if not re.match(r"\W*(hint|check\b.*%>)", text, re.I)

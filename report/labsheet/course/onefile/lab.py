@@ -10,7 +10,7 @@ from typing import Any
 from labsheet.course import answers
 from labsheet.course.layout import find_file, read_source
 from labsheet.course.outline.boxes import HINT_TITLE
-from labsheet.course.outline.nodes import Box, Heading, Line, Node, solves, walk
+from labsheet.course.outline.nodes import Box, Heading, Line, Node, is_box, solves, walk
 from labsheet.course.outline.scanner import Scanner
 from labsheet.course.outline.titles import with_titled_answers
 from labsheet.course.script import Source
@@ -22,7 +22,7 @@ from .document import Document, read_document
 from .exercises import with_exercises
 from .links import Links
 from .points import add_points
-from .sections import anchors_of, is_numbered, title_among, with_sections
+from .sections import ATTRIBUTES, anchors_of, is_numbered, title_among, with_sections
 from .transcript import Transcript
 
 # The rest of a file's front matter says how it was rendered alone, which the course now decides.
@@ -49,6 +49,8 @@ def read_one_file(course: Course, file: str, title: str = "", made: Container[st
     front = _front_matter(document)
     heading = None if "title" in front else title_among(nodes)
     own = answers.plain(heading.text if heading else str(front.get("title", "")))
+    if heading and "$" in heading.text:
+        own = ATTRIBUTES.sub("", heading.text)
     if title and title != own:
         front.pop("title", None)
         if sum(isinstance(node, Heading) and node.level == 1 for node in walk(nodes)) > 1:
@@ -67,7 +69,8 @@ def read_one_file(course: Course, file: str, title: str = "", made: Container[st
     settings = (f"{k}: {json.dumps(v, ensure_ascii=False, default=str)}" for k, v in front.items())
     top = [*map(as_typed, settings)]
     if heading and not title:
-        top.append(f"title: << {json.dumps(own, ensure_ascii=False)} >>")
+        quoted = json.dumps(own, ensure_ascii=False)
+        top.append(as_typed(f"title: {quoted}") if "$" in own else f"title: << {quoted} >>")
     top = ["---", *top, "---", ""] if top else []
     template = [*(Line(text, Place(file)) for text in top), *transcript.write(nodes)]
     hint = '<< say("hint") >>'
@@ -79,6 +82,9 @@ def read_one_file(course: Course, file: str, title: str = "", made: Container[st
 
 def _with_answers(nodes: list[Node], title: str, file: str) -> tuple[list[Node], list[Problem]]:
     nodes = with_titled_answers(nodes)
+    for node in walk([answer for answer in walk(nodes) if is_box(answer, "answer")]):
+        if isinstance(node, Box) and node.role == "private" and "`hide-cell`" in node.marker:
+            node.role = "loose"  # Jupyter Book only folds it, and the solution is a fold.
     name = next(filter(answers.titles_answers_only, (title, PurePosixPath(file).stem)), None)
     if not name or any(map(solves, walk(nodes))):
         return nodes, []

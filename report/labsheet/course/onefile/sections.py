@@ -8,20 +8,29 @@ from labsheet.course.outline.nodes import Box, Heading, Line, Node, Prose, text_
 
 from .links import anchor_key, ids_in
 
-_ATTRIBUTES = re.compile(r"\s*\{(?:[#.-][^{}]*)\}\s*$")
+ATTRIBUTES = re.compile(r"\s*\{(?:[#.-][^{}]*)\}\s*$")
 
 
 def title_among(nodes: list[Node]) -> Heading | None:
-    """The first heading, if it is a `#` heading near the top that plain text can stand for."""
+    """The first heading, if it is near the top, and a `#` heading or one such as "Lab 7"."""
     for node in nodes:
         if isinstance(node, Heading):
-            return node if node.level == 1 and not re.search(r"\$|<<|\{python", node.text) else None
+            is_title = node.level == 1 or _names_the_whole(node, nodes)
+            return node if is_title and not re.search(r"<<|\{python", node.text) else None
         if isinstance(node, Box) and node.role == "plain" and len(node.children) == 1:
             if found := title_among(node.children):
                 return found
         elif isinstance(node, Box) and node.role == "exercise":
             return None
     return None
+
+
+def _names_the_whole(first: Heading, nodes: list[Node]) -> bool:
+    found = re.match(r"[^\W\d]+ \d", answers.plain(first.text))
+    if not found or answers.question_label(first.text) or answers.titles_answer(first.text):
+        return False
+    others = (node for node in walk(nodes) if isinstance(node, Heading) and node is not first)
+    return not any(n.level == 1 or answers.plain(n.text).startswith(found[0][:-1]) for n in others)
 
 
 def with_sections(nodes: list[Node], title: Heading | None) -> list[Node]:
@@ -44,7 +53,7 @@ def anchors_of(nodes: list[Node]) -> dict[str, str]:
         elif isinstance(node, Heading) and (key := anchor_key(node.text)) not in anchors:
             if own := next(ids_in(node.text), None):
                 anchors[key] = own
-            elif (key in wanted or not key.isascii()) and not _ATTRIBUTES.search(node.text):
+            elif (key in wanted or not key.isascii()) and not ATTRIBUTES.search(node.text):
                 anchors[key] = (
                     "-".join(re.findall(r"[^\W_]+", answers.plain(node.text).lower()))
                     or f"section-{number}"
@@ -87,7 +96,7 @@ def _without_sections(box: Box) -> Iterator[Node]:
             node.level == levels[0] if "tabset" in box.attributes else not number
         ):
             yield Heading(2, node.text, node.place)
-        elif words := _ATTRIBUTES.sub("", node.text).replace("**", "").strip():
+        elif words := ATTRIBUTES.sub("", node.text).replace("**", "").strip():
             target = "".join(f"[]{{#{name}}}" for name in ids_in(node.text.removeprefix(words)))
             yield Prose([Line(f"{target}**{words}**", node.place)], -2 - number)
 

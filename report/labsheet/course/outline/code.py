@@ -34,6 +34,8 @@ def code_node(cell: Cell, among_tests: bool = False) -> Node | None:
     if not marker and answers.comment_marks_answer(first) and not answers.edge(first):
         marker = f"`{first.strip()}`"
     lines = with_our_markers(cell.lines, comments=not marker)
+    if not (marker or answers.has_gap(text_of(lines))):
+        marker = answers.written_in_code(text)
     if not text_of(lines).strip():
         return None
     code = Code(replace(cell, lines=lines), gap=answers.has_gap(text_of(lines)))
