@@ -64,7 +64,7 @@ def test_those_checks_notice_a_fault(french, reader):
     reader.open(f"{french}/deux.html")
     reader.js("document.querySelector('main').innerHTML += '<img src=missing.png>'")
     assert [rule for rule, *_ in violations(reader)] == ["image-alt"]
-    assert reader.js("return faults") == [f"{french}/missing.png"]
+    assert reader.soon(lambda: reader.js("return faults")) == [f"{french}/missing.png"]
 
 
 def test_the_home_page_offers_every_download_and_says_its_title_once(site, reader, real_course):
