@@ -1,5 +1,6 @@
 """`labsheet mark` beside nbgrader, on the homework of docs/homework.md."""
 
+import ctypes
 import os
 import re
 import shutil
@@ -41,15 +42,19 @@ def measure(scratch: Path) -> Iterator[Row]:
 
 
 def _timed(job: Callable[[], object]) -> tuple[float, float]:
-    """Wall time, and the CPU time of the programs that it starts and waits for."""
+    """Wall time, and the CPU time of the programs that it starts."""
 
     def used() -> float:
         times = psutil.Process().cpu_times()
         return float(times.children_user + times.children_system)
 
-    started, before = perf_counter(), used()
+    if sys.platform == "linux":  # PR_SET_CHILD_SUBREAPER: a worker that outlives the job counts.
+        ctypes.CDLL(None).prctl(36, 1)
+    others, started, before = set(psutil.Process().children()), perf_counter(), used()
     job()
-    return perf_counter() - started, used() - before
+    taken = perf_counter() - started
+    psutil.wait_procs(set(psutil.Process().children()) - others, timeout=60)
+    return taken, used() - before
 
 
 def _ours(course: Path, script: str, template: str) -> tuple[float, float]:
