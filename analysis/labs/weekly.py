@@ -154,6 +154,7 @@ def logistic_error(
     ### END SOLUTION
 
 
+# %% logistic-cv
 everything = ["Year", "Lag1", "Lag2", "Lag3", "Lag4", "Lag5", "Volume"]
 models = {"none": [], "all": everything, "Lag1": ["Lag1"]}
 logistic_cv = {

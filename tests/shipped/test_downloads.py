@@ -18,6 +18,7 @@ from newest import warnings_shown
 from packaging.requirements import Requirement
 
 from labsheet.system.dom import find, parse, words_of
+from labsheet.worksheet.gaps import filled
 
 LABS = ["weekly", "smarket", "credit"]
 
@@ -108,8 +109,11 @@ def test_the_notebooks_run_from_the_pack_and_give_the_worksheets_outputs(
 ):
     site = real_course.root / "_site"
     steps = json.loads(real_course.text(f"_instructor/{lab}.results.json"))["steps"]
-    outputs = {step["source"]: step["outputs"] for step in steps}
+    outputs = {filled(step["source"]): step["outputs"] for step in steps}
     solved = run_in_pack(site / f"{lab}.zip", site / f"{lab}-solutions.ipynb", tmp_path / "solved")
+    answers = [cell for cell in solved if "answer_sheet.give(" in cell.source]
+    assert answers and all("✓" in cell.outputs[0].data["text/plain"] for cell in answers)
+    solved = [cell for cell in solved if "answer_sheet" not in cell.source]
     for cell in solved:
         data = [output.get("data", {"text/plain": output.get("text")}) for output in cell.outputs]
         shown = " ".join(
