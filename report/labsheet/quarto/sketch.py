@@ -1,6 +1,6 @@
 """Quarto's page for a manuscript whose prose has been edited, foretold without Quarto.
 
-Pandoc alone converts the changed paragraphs and lists, as they were and as they are. Where its
+Pandoc alone converts the changed blocks, as they were and as they are. Where its
 old blocks stand in Quarto's old page, letter for letter, its new ones take their place. Anything
 that Quarto might treat otherwise, or that reaches beyond its block, gives no sketch.
 """
@@ -9,26 +9,51 @@ import re
 from copy import deepcopy
 from difflib import SequenceMatcher
 
-from labsheet.system.dom import Element, find, parse, serialise, swap
-from labsheet.worksheet import markdown
+from labsheet.system.dom import Element, find, make, parse, serialise, swap
 
-from . import pandoc
+from .blocks import converted, is_plain, labels, split
 from .manuscript import BLOCK, TEXT
 
-_ITEM = re.compile(r"([-+*]|\(?(\d+|[a-zA-Z#]|[ivx]+)[.)])\s")
-_NOT_PLAIN = re.compile(r"[\[\]{}<`]|\\[a-zA-Z]|\(@|:::")
-_LINK = re.compile(r"(?<![!^])\[[^][]*\]\([^()\s]*\)|\[[^][]*@[^][]*\](?![({])")
-_MACRO = re.compile(r"\\((re)?new(command|environment)|def|let|DeclareMathOperator)\b")
-_TAGS = {"p", "ul", "ol", "li", "blockquote", "em", "strong", "code", "a", "span", "br"}
-_TAGS |= {"sub", "sup", "del"}
-_HOLDS_PROSE = "main, main section:not([role]), main div[class*='ls-'], .callout-body, .tab-pane"
-_CITED = "a.quarto-xref, span.citation"
+Edit = tuple[list[str], list[str]]  # Blocks as they were, and as they are.
+
+_HOLDS_PROSE = """main, main section:not([role]), main div[class*='ls-'], .callout-body, .tab-pane,
+    figcaption"""
+_CITED = "a.quarto-xref, a.footnote-ref, span.citation"
 
 
 def sketched(before: str, html: str, after: str) -> str | None:
     """`html` is what Quarto made of the markdown `before`. Gives what it would make of `after`."""
-    old, new = _blocks(before), _blocks(after)
-    edits, numbers = [], dict[str, str]()
+    edits, numbers = _compared(old := split(before), split(after))
+    if not edits:
+        return html
+    if not all(map(_stays_put, edits)):
+        return None
+    root = parse(html)
+    made = converted([side for edit in edits for side in edit], old, root)
+    captions = _captions_as_paragraphs(root)
+    places = [_stretch(root, was) for was in made[::2]]
+    taken = [element for place in places for element in place]
+    if len(made) != 2 * len(edits) or not all(places) or len(set(taken)) < len(taken):
+        return None
+    links, texts = _cross_references(root, before), []
+    for place, was, now in zip(places, made[::2], made[1::2], strict=True):
+        is_caption = place[0] in captions
+        if not _cite(now, was, place, links) or (is_caption and [e.tag for e in now] != ["p"]):
+            return None
+        text = "\n".join(map(serialise, now))
+        texts.append(text.removeprefix("<p>").removesuffix("</p>") if is_caption else text)
+        for element in place[1:]:
+            element.drop_tree()
+        swap(place[0], make("labsheet-edit", "", str(len(texts) - 1)))
+    for caption in set(captions) - set(taken):
+        caption.drop_tag()
+    page = TEXT.sub(lambda found: f"Zt{numbers.get(found[1], found[1])}tZ", serialise(root))
+    return re.sub(r"<labsheet-edit>(\d+)</labsheet-edit>", lambda at: texts[int(at[1])], page)
+
+
+def _compared(old: list[str], new: list[str]) -> tuple[list[Edit], dict[str, str]]:
+    """The edits, and the new number of each value outside them."""
+    edits, numbers = list[Edit](), dict[str, str]()
     a, b = ([TEXT.sub("Zt", block) for block in blocks] for blocks in (old, new))
     for kind, start, end, first, last in SequenceMatcher(None, a, b, False).get_opcodes():
         if kind == "equal":
@@ -36,63 +61,30 @@ def sketched(before: str, html: str, after: str) -> str | None:
             numbers |= dict(zip(were, are, strict=True))
         elif start < end:
             edits.append((old[start:end], new[first:last]))
-        elif _is_plain(old[start - 1]):  # What is new is found by its neighbour.
-            edits.append((old[start - 1 : end], new[first - 1 : last]))
+        elif is_plain(old[start - 1]) and start > 1 and not old[start - 1].startswith("#"):
+            edits.append((old[start - 1 : end], new[first - 1 : last]))  # Found by its neighbour.
         else:
             edits.append((old[start : end + 1], new[first : last + 1]))
-    texts = [side for edit in edits for side in edit]
-    if not all(was for was, _ in edits) or not all(_is_plain(b) for side in texts for b in side):
-        return None
-    if any(BLOCK.findall("".join(was)) != BLOCK.findall("".join(now)) for was, now in edits):
-        return None
-    converted = _converted(texts, [block for block in old if _MACRO.search(block)])
-    root = parse(html)
-    places = [_stretch(root, was) for was in converted[::2]]
-    taken = [element for place in places for element in place]
-    if len(converted) != len(texts) or not all(places) or len(set(taken)) < len(taken):
-        return None
-    links = _cross_references(root, before)
-    for place, was, now in zip(places, converted[::2], converted[1::2], strict=True):
-        if not _cite(now, was, place, links):
-            return None
-    for number, place in enumerate(places):
-        for element in place[1:]:
-            element.drop_tree()
-        swap(place[0], place[0].makeelement(f"labsheet-edit-{number}"))
-    text = TEXT.sub(lambda found: f"Zt{numbers.get(found[1], found[1])}tZ", serialise(root))
-    return re.sub(
-        r"<labsheet-edit-(\d+)></[^>]*>",
-        lambda found: "\n".join(map(serialise, converted[2 * int(found[1]) + 1])),
-        text,
-    )
+    return edits, numbers
 
 
-def _blocks(text: str) -> list[str]:
-    """The stretches between blank lines and fences, with each list in one piece."""
-    blocks: list[str] = []
-    text = re.sub(r"(?m)(\n\n:::+.*$|^:::+ *$)", r"\n\n\1\n\n", text)
-    for block in re.split(r"\n(?:[ \t]*\n)+", text.strip("\n")):
-        goes_on = re.match(r"\s|[:~]\s|Table:", block)
-        if blocks and (goes_on or (_ITEM.match(block) and _ITEM.match(blocks[-1]))):
-            blocks[-1] += f"\n\n{block}"
-        else:
-            blocks.append(block)
-    return blocks
+def _stays_put(edit: Edit) -> bool:
+    """Whether it leaves the rest of the page as it is."""
+    was, now = ((BLOCK.findall("".join(side)), labels(side)) for side in edit)
+    return bool(edit[0]) and was == now and all(is_plain(b) for side in edit for b in side)
 
 
-def _is_plain(block: str) -> bool:
-    words = _LINK.sub("", markdown.without(block, "code", "maths"))
-    return not (_NOT_PLAIN.search(words) or _MACRO.search(block) or re.search(r"\{\{<|```", block))
-
-
-def _converted(texts: list[list[str]], macros: list[str]) -> list[list[Element]]:
-    """Each text's elements, from one call. Nothing, if one is more than plain prose."""
-    source = "\n\n<hr>\n\n".join("\n\n".join(blocks) for blocks in (macros, *texts))
-    html = pandoc.run(source, "--from=markdown", "--to=html", "--mathjax", "--wrap=none")
-    html = html.replace("<blockquote>", '<blockquote class="blockquote">')
-    parts = [list(parse(f"<body>{part}</body>").body) for part in html.split("<hr>")[1:]]
-    plain = all(e.tag in _TAGS for part in parts for block in part for e in block.iter())
-    return parts if plain else []
+def _captions_as_paragraphs(root: Element) -> list[Element]:
+    """Puts the words that follow each figure's number into a paragraph, as they were typed."""
+    paragraphs = []
+    for caption in find(root, "figcaption.quarto-float-fig"):
+        if found := re.match(r"(\s*\S+\xa0[\w.]+: )(.*)", caption.text or "", re.S):
+            paragraphs.append(words := make("p", "", found[2], *caption))
+            last, end = (words[-1], "tail") if len(words) else (words, "text")
+            setattr(last, end, (getattr(last, end) or "").removesuffix("\n"))
+            caption.text, words.tail = found[1], "\n"
+            caption.append(words)
+    return paragraphs
 
 
 def _stretch(root: Element, blocks: list[Element]) -> list[Element]:
@@ -133,5 +125,6 @@ def _cite(
     made = [known[citation.text_content()] for citation in new]
     for citation, element in zip(new, made, strict=True):
         swap(citation, deepcopy(element))
-    # The works cited, and their order, decide the bibliography.
-    return [e for e in made if e.tag == "span"] == [e for e in theirs if e.tag == "span"]
+    # The works cited decide the bibliography, and the order of the notes their numbers.
+    are, were = ([e for e in side if "quarto-xref" not in e.classes] for side in (made, theirs))
+    return are == were

@@ -6,12 +6,18 @@ import re
 import signal
 import time
 import zipfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import psutil
 import pytest
 from courses import SECRETS, pdf_text
 from playwright.sync_api import expect
+
+from labsheet.build.pipeline import Builder
+from labsheet.build.request import Request
+from labsheet.commands.preview.sketches import basis_of, sketch
+from labsheet.course.settings import load_course
+from labsheet.progress import Progress
 
 TEMPLATE, SCRIPT, NOTEBOOK = "templates/one.qmd.jinja", "analysis/labs/one.py", "labs/two.ipynb"
 SLOW = {"timeout": 90_000}
@@ -120,7 +126,6 @@ def test_the_lecturer_sees_everything_and_a_switch_shows_what_students_get(previ
 def test_a_build_takes_nothing_of_the_lecturers_view_or_of_a_sketch(preview, page, tmp_path):
     preview.open(page, "one.html")
     page.evaluate("window.unreloaded = true")
-    page.wait_for_timeout(1000)
     preview.course.edit(TEMPLATE, "Which is the largest?", "Which is the *greatest*?\n\nSay why.")
     expect(page.locator("#exr-top em")).to_have_text("greatest", **SLOW)
     expect(page.locator("#labsheet-status")).to_have_text("Up to date", **SLOW)
@@ -137,6 +142,27 @@ def test_a_build_takes_nothing_of_the_lecturers_view_or_of_a_sketch(preview, pag
         re.sub(varying, "", t, flags=re.S) for t in (copy.text("_site/one.html"), theirs)
     )
     assert built == shown
+
+
+def test_a_sketch_is_the_page_that_the_build_then_makes(preview, page, tmp_path):
+    preview.open(page, "one.html")
+    course = preview.course.copy(tmp_path / "copy")
+    with closing(Builder(course.root, Progress(quiet=True))) as builder:
+
+        def pages():
+            request = Request(to="html", solutions="open")
+            return builder.make(load_course(course.root), request, True, every_sheet=True).site
+
+        old = pages()
+        bases = {n: basis_of(builder, load_course(course.root), n, "open") for n in ("one", "two")}
+        course.edit(TEMPLATE, "Zebras quietly", "All << rows >> zebras of $z^2$ (@fig-plot)")
+        course.write(NOTEBOOK, notebook("Count the *storks*.\n\n- Slowly."))
+        sketches = {n: sketch(builder, bases[n], old[f"{n}.html"]) for n in bases}
+        new = pages()
+        for name, sketched in sketches.items():
+            assert sketched.split() == new[f"{name}.html"].split() != old[f"{name}.html"].split()
+        course.edit(SCRIPT, "len(table)", "2 * len(table)")
+        assert sketch(builder, bases["one"], old["one.html"]) is None
 
 
 def test_place_folds_and_tabs_outlast_an_edit_above_them(preview, page):

@@ -56,6 +56,12 @@ A caption.
 
 :::
 
+$$
+a = b
+$$ {#eq-tall}
+
+So $$d$$ {#eq-short} holds.
+
 A noted line.[^a]
 
 [^a]: The note.
@@ -78,9 +84,14 @@ EDITS = {
     "There are Zt2tZ rows": "As in @sec-data, $\\half x^2$ of ZtNEWtZ and Zt2tZ rows",
     "- two\n": "- two\n    1. nested\n\n- [three](https://example.org/a)\n",
     "Doomed words.\n\n": "",
+    "{#sec-data}\n": "{#sec-data}\n\nFirst in its section.\n",
     "Zb0bZ\n": "Zb0bZ\n\nInserted.\\\nBroken.\n\n> Quoted.\n\n$$y = x$$\n",
     "Find the mean,": "Find the ~~sum~~ mean,",
-    "Boxed words.": "Other boxed words.",
+    "Boxed words.": "Other boxed words (@fig-plot), if 1 < 2.",
+    "A caption.": "A caption of *more* words, and `code`",
+    "A noted line.[^a]": "A line[^a] with a note, and `[^a-z]`.",
+    "a = b": "a = c",
+    "$$d$$ {#eq-short}": "$$e$$ {#eq-short} in fact",
 }
 
 
@@ -118,9 +129,10 @@ def test_a_sketch_is_what_quarto_makes(by_quarto):
     ("old", "new"),
     [
         ("## Data", "## Figures"),
-        ("A caption.", "Another caption."),
+        ("A caption.", "A caption.\n\nThe true caption."),
         ("Zb2bZ\n", "Zb2bZ\n\nWords in a figure.\n"),
-        ("A noted line.", "A line with a note."),
+        ("A noted line.[^a]", "A line with no note."),
+        (" {#eq-tall}", ""),
         ("The note.", "Another note."),
         ("Fenced again.", "Still fenced."),
         ("Said twice.\n\n```", "Said once.\n\n```"),

@@ -134,9 +134,7 @@ class Builds:
                 for view, site in sites.items():
                     board.show(view, site)
             notes += output.notes if output else ()
-            for path in map(Path, output.inputs if output else ()):
-                if path.is_absolute() and path.exists():
-                    self._saves.watch(path.parent if path.is_file() else path, recursive=False)
+            self._saves.watch(output.inputs if output else ())
             if fault:
                 raise fault
 

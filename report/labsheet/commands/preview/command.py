@@ -58,7 +58,7 @@ class _Session:
     def run(self, address: str | None) -> None:
         builds, thread = self._builds, ThreadPoolExecutor(1)
         Thread(target=self.server.serve_forever, daemon=True).start()
-        self._saves.watch(self._root, recursive=True)
+        self._saves.watch()
         labs = []
         with suppress(CourseError):  # The first build reports it.
             course = load_course(self._root)

@@ -1,7 +1,7 @@
 """Noticing saves, and telling the author's from the files that a running lab writes."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event, Lock, Thread
@@ -9,6 +9,7 @@ from threading import Event, Lock, Thread
 import watchfiles
 
 from labsheet.course.layout import SETTINGS
+from labsheet.system.dependence import TREE
 from labsheet.system.fingerprints import path_state
 from labsheet.system.inventory import is_unseen
 
@@ -26,31 +27,51 @@ class Saves:
     def __init__(self, root: Path, saved: Callable[[set[Path]], None]) -> None:
         self._root, self._saved = root, saved
         self._lock, self._stop = Lock(), Event()
-        self._watchers: dict[Path, Thread] = {}
+        self._watchers: dict[tuple[Path, bool], Thread] = {}
+        self._outside: dict[Path, bool] = {}  # Each input, and whether all below it counts.
         self._states: dict[Path, str] = {}
         self._held: set[Path] = set()
         self._echoes, self._ended = 0, 0.0
 
-    def watch(self, folder: Path, recursive: bool) -> None:
-        def listen() -> None:
-            with suppress(OSError):  # The folder has gone.
+    def watch(self, inputs: Iterable[str] = ()) -> None:
+        """The course, and those of a build's `inputs` that lie outside it."""
+        self._listen(self._root, recursive=True)
+        for name in inputs:
+            path, whole = Path(name.removeprefix(TREE)), name.startswith(TREE)
+            if path.is_absolute() and not path.is_relative_to(self._root):
+                self._outside |= {path: whole or self._outside.get(path, False)}
+                self._listen(path if path.is_dir() else path.parent, whole)
+
+    def _listen(self, folder: Path, recursive: bool) -> None:
+        def listen(polling: bool | None = None) -> None:
+            try:
                 for changes in watchfiles.watch(
                     folder,
                     step=10,  # Milliseconds of quiet that end a save.
                     debounce=200,
                     recursive=recursive,
                     stop_event=self._stop,
+                    force_polling=polling,
                     ignore_permission_denied=True,
                 ):
                     self.notice({Path(path) for _, path in changes})
+            except OSError:  # The system limits how much may be watched.
+                if folder.is_dir() and not polling:
+                    listen(polling=True)
 
-        if not (folder in self._watchers or (not recursive and folder.is_relative_to(self._root))):
-            self._watchers[folder] = Thread(target=listen, daemon=True)
-            self._watchers[folder].start()
+        if (key := (folder, recursive)) not in self._watchers and folder.is_dir():
+            self._watchers[key] = Thread(target=listen, daemon=True)
+            self._watchers[key].start()
+
+    def _matters(self, path: Path) -> bool:
+        if path.is_relative_to(self._root):
+            return not is_unseen(self.name_of(path))
+        outside = self._outside
+        return path in outside or path.parent in outside or any(map(outside.get, path.parents))
 
     def close(self) -> None:
         self._stop.set()
-        for watcher in self._watchers.values():
+        for watcher in list(self._watchers.values()):
             watcher.join()
 
     @contextmanager
@@ -62,7 +83,7 @@ class Saves:
             self._ended = time.time()
 
     def notice(self, paths: set[Path]) -> None:
-        paths = {path for path in paths if not is_unseen(self.name_of(path))}
+        paths = set(filter(self._matters, paths))
         with self._lock:
             during = {path for path in paths if _changed_at(path) < self._ended}
             states = {path: path_state(path) for path in paths if path.name.endswith(_AUTHORED)}

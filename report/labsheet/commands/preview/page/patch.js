@@ -1,6 +1,6 @@
 // Most saves only change prose, and swapping that in is quicker and calmer than a reload.
 // Scripts have changed the page in the window, so the pages are compared as they were served.
-const isProse = (node) => node.matches("p, ul, ol, blockquote") && !node.matches("[role]")
+const isProse = (node) => node.matches("p, ul, ol, blockquote, figcaption") && !node.matches("[role]")
   && !node.querySelector("details, form, pre, table, img, iframe, script, .ls-fold, [role=tablist], .ls-chart");
 
 // Ids for the search shift with each new paragraph, and must not make the rest look changed.
