@@ -217,7 +217,7 @@ def test_data_settings_and_warnings_reach_the_page(preview, page):
     course.edit("_quarto.yml", "  type: website", "  type: website\n  resources: files/**.txt")
     course.edit("_quarto.yml", "Lab one", "Renamed")
     course.append("data/numbers.csv", "4,10\n")
-    course.append(TEMPLATE, "\n![A scan](scan.tif)\n")
+    course.append(TEMPLATE, "\n![](scan.tif){fig-alt=Scan}\n")
     expect(page.locator("main")).to_contain_text("There are four rows", **SLOW)
     expect(page.locator("h1")).to_have_text("Renamed", **SLOW)
     warnings = page.locator("#labsheet-warnings")

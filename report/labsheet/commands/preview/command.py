@@ -99,7 +99,7 @@ class _Session:
         if name not in self._code:
             return name.endswith(_PROSE)
         lab, before = self._code[name]
-        with suppress(CourseError, OSError):
+        with suppress(Exception):  # The build will say, and the watcher must go on.
             if lab in (course := load_course(self._root)).settings.labs:
                 self._code[name] = (lab, code_of(lab_of(course, lab)))
                 return self._code[name][1] == before

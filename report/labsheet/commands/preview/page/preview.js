@@ -16,9 +16,9 @@ const noted = JSON.parse(sessionStorage.getItem(NOTED));
 sessionStorage.removeItem(NOTED);
 showState(first);
 if (noted) {
-  restoreFolds(noted.folds);
   const own = JSON.parse(sessionStorage.getItem(`${NOTED}:${first.view}`));
   if (own) restoreFolds(own);
+  restoreFolds(noted.folds);
   let moved = false;
   const settle = () => moved || returnTo(noted.place);
   for (const kind of ["wheel", "keydown", "pointerdown"]) addEventListener(kind, () => { moved = true; });
