@@ -328,6 +328,12 @@ def test_what_is_only_shown_is_warned_of_once_and_left_out_of_snapshots(tmp_path
     course.run("check")
 
 
+def test_a_seed_that_a_library_draws_and_never_uses_is_no_cause_for_a_warning(tmp_path):
+    script = "# %% a\nfrom sklearn.linear_model import Lasso\n"
+    script += "Lasso(0.1).fit([[0], [1], [3]], [1, 2, 5]).coef_"
+    assert packed(course_of(tmp_path, script, sheet("a")), OPEN).warnings == ()
+
+
 def test_a_name_has_the_value_of_the_last_step_shown_and_a_check_that_of_its_solution(tmp_path):
     script = "# %% a\nerror = 1\n# %% b\nerror = 2\n# %% c\nerror = 3\n"
     checked = sheet("!c").replace("Q\n", "Q\n<% check error %>\n")

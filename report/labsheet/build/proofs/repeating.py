@@ -21,6 +21,8 @@ _REMEDY = "Give every random choice a seed, as in np.random.default_rng(1)."
 _CLOCK = re.compile(
     r"(?m)^\s*%%?(time|timeit|prun)\b|\b(time\.time|perf_counter|process_time|timeit|now|today)\("
 )
+_DRAW = re.compile(r"rand|sampl|shuffl|choice|permut|split|rvs")
+_GLOBAL = {GLOBAL_NUMPY, GLOBAL_PYTHON}
 
 
 class Repeat:
@@ -46,11 +48,15 @@ class Repeat:
     def steps(self) -> dict[str, Place]:
         """The steps whose output may differ from one run to the next."""
         found = {step for step, name in self._differences(self.again) if not name}
-        lucky = {GLOBAL_NUMPY, GLOBAL_PYTHON}  # Two draws can agree by chance too.
+        lucky = set(_GLOBAL)  # Two draws can agree by chance too.
         for step in self._first.steps:
             found |= {step.name} if _CLOCK.search(step.source) else set()
             for act in step.acts:
-                if lucky.intersection(act.uses):
+                used = lucky.intersection(act.uses)
+                # Some libraries draw a seed that they never use, as scikit-learn's Lasso does.
+                code = "\n".join(step.source.split("\n")[act.first - 1 : act.last])
+                idle = not (_DRAW.search(code) or self.names & {*act.binds, *act.changes})
+                if used - _GLOBAL or (used and not idle):
                     found.add(step.name)
                     lucky.update(act.binds, act.changes)
                 else:
