@@ -6,7 +6,7 @@ import browsers
 import homework
 import pytest
 import specimen
-from courses import COMMAND, ROOT, Course
+from courses import COMMAND, ROOT, Course, start_workers
 from equipment import launch_browser
 from filelock import FileLock
 from french_course import lay_out_in_french
@@ -14,7 +14,6 @@ from playwright.sync_api import sync_playwright
 
 from labsheet.build.draft import lab_of
 from labsheet.course.settings import load_course
-from labsheet.system import workers
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +34,7 @@ def lab_values():
     @cache
     def values(name):
         lab = lab_of(load_course(ROOT), name)
-        workers.start_server(lab.imports())
+        start_workers()
         return lab.run().results.values
 
     return values
@@ -47,7 +46,7 @@ def _built_once(factory, name, lay_out):
     root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
     with FileLock(f"{root}.lock"):
         course = Course(root) if root.exists() else lay_out(root)
-        course.run("build")
+        course.run("build", env=os.environ)
     return course
 
 

@@ -9,17 +9,20 @@ import subprocess
 import sys
 import threading
 import zipfile
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from textwrap import dedent
+from unittest.mock import patch
 
 import pypdfium2
 
+from labsheet import cli
 from labsheet.build.audit.contents import pdf_text as text_of_document
 from labsheet.build.draft import Care, lab_of, write_draft
 from labsheet.course.release import OPEN
 from labsheet.course.settings import load_course
-from labsheet.system import workers
+from labsheet.formats.table import FORMATS
+from labsheet.system import pango, workers
 from labsheet.system.fingerprints import tree_state
 
 ROOT = Path(__file__).parent.parent
@@ -188,9 +191,13 @@ class Course:
         return subprocess.Popen([*COMMAND, *map(str, arguments)], cwd=self.root, **pipes | options)
 
     def run(self, *arguments, expect=0, **options):
-        process = self.start(*arguments, **options)
-        said = process.communicate()[0]
-        assert process.returncode == expect, said
+        """With any of Popen's `options`, in a process of its own, as users run it."""
+        if options:
+            process = self.start(*arguments, **options)
+            said, code = process.communicate()[0], process.returncode
+        else:
+            said, code = _in_this_process(self.root, arguments)
+        assert code == expect, said
         assert "Traceback" not in said, said
         return said
 
@@ -199,7 +206,7 @@ class Course:
 
     def lab(self, name="one"):
         lab = lab_of(load_course(self.root), name)
-        workers.start_server(["labsheet.lab.execute", "matplotlib.pyplot"])
+        start_workers()
         return lab
 
     def draft(self, release=OPEN, **care):
@@ -217,6 +224,24 @@ class Course:
             pdf_text(data) if name.endswith(".pdf") else data.decode(errors="replace")
             for name, data in files.items()
         ).lower()
+
+
+def start_workers():
+    """One server for all of a test process's commands, which spares each some seconds."""
+    modules = ["labsheet.lab.execute", "matplotlib.pyplot", "labsheet.build.handout"]
+    workers.start_server([*modules, *(format_.module for format_ in FORMATS)], pango.environment())
+
+
+def _in_this_process(folder, arguments):
+    start_workers()
+    said, code = io.StringIO(), 0
+    command = patch.object(sys, "argv", ["labsheet", *map(str, arguments)])
+    with chdir(folder), command, redirect_stdout(said), redirect_stderr(said):
+        try:
+            cli.main()
+        except SystemExit as ending:
+            code = ending.code or 0
+    return (f"{said.getvalue()}{code}\n", 1) if isinstance(code, str) else (said.getvalue(), code)
 
 
 def pdf_text(data):

@@ -84,9 +84,21 @@ def preview_and_edit(course, env):
     )
 
 
-@pytest.mark.parametrize("kind", ["wheel", "git"])
-def test_the_tutorial_leads_from_a_notebook_to_a_published_site(kind, tmp_path):
-    env = {**os.environ, "PATH": f"{install(kind, tmp_path)}{os.pathsep}{os.environ['PATH']}"}
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    return install("wheel", tmp_path_factory.mktemp("wheel"))
+
+
+def test_installing_from_git_gives_the_wheels_files(installed, tmp_path):
+    def files(programs):
+        [packages] = programs.parent.glob("lib/*/site-packages")
+        return [Course(packages).state(name) for name in ("labsheet", "labstats")]
+
+    assert files(install("git", tmp_path)) == files(installed) and all(files(installed))
+
+
+def test_the_tutorial_leads_from_a_notebook_to_a_published_site(installed, tmp_path):
+    env = {**os.environ, "PATH": f"{installed}{os.pathsep}{os.environ['PATH']}"}
     credit = pd.read_csv(ROOT / "data/credit_default.csv", nrows=600)
     loans = credit[["LIMIT_BAL", "AGE", "PAY_0"]].assign(default=credit.iloc[:, -1])
     loans.to_excel(tmp_path / "loans.xlsx", index=False)
