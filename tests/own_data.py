@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import pandas as pd
+from courses import start_workers
 
 from labsheet.build.draft import lab_of
 from labsheet.commands.add.command import add_lab
@@ -12,7 +13,6 @@ from labsheet.course.script import with_parameters
 from labsheet.course.settings import load_course
 from labsheet.lab.results import Notice
 from labsheet.quarto.manuscript import Manuscript
-from labsheet.system import workers
 from labsheet.worksheet.template import Template
 
 NO_WISHES = {"response": "y", "event": None, "predictors": [], "categories": [], "numbers": []}
@@ -43,7 +43,7 @@ def worksheet(root, **parameters):
     lab = lab_of(load_course(root), "lab")
     steps = with_parameters(list(lab.sources.steps), parameters, "")
     lab = replace(lab, sources=replace(lab.sources, steps=tuple(steps)))
-    workers.start_server(lab.imports())
+    start_workers()
     results = lab.again(lab.task(draw=False))
     template = Template(root, lab.sources, {})
     edition = template.fill(results).worksheet

@@ -6,6 +6,7 @@ import sys
 from textwrap import dedent
 
 import pytest
+from courses import start_workers
 from PIL import Image
 
 from labsheet.course.script import Source
@@ -25,7 +26,6 @@ from labsheet.lab.results import (
 )
 from labsheet.lab.runner import Lab
 from labsheet.lab.statements import Transformer, split
-from labsheet.system import workers
 
 
 def run(folder, cells, **options):
@@ -35,7 +35,7 @@ def run(folder, cells, **options):
         for n, (name, text) in enumerate(cells.items(), 1)
     ]
     (folder / "labs").mkdir(exist_ok=True)
-    workers.start_server(["labsheet.lab.execute", "matplotlib.pyplot"])
+    start_workers()
     lab = Lab(folder, Sources("a", ("labs/a.ipynb",), "labs", tuple(sources), None), 200)
     return lab.again(lab.task(options.get("draw", True)))
 
