@@ -1,7 +1,7 @@
 """A notebook's answers: giving them, keeping them in the saved file, and comparing them."""
 
-from ._records import Given, records_in
-from ._sheet import AnswerSheet, sealed
+from ._records import Given, records_in, stamp_of, stamps_in
+from ._sheet import AnswerSheet, sealed, understood
 from ._values import Answer, Grid, as_answer, is_right, tolerance_for, written
 
 __all__ = [
@@ -13,6 +13,9 @@ __all__ = [
     "is_right",
     "records_in",
     "sealed",
+    "stamp_of",
+    "stamps_in",
     "tolerance_for",
+    "understood",
     "written",
 ]

@@ -1,5 +1,6 @@
 """An answer as a saved notebook holds it: in an output's HTML, which every editor keeps."""
 
+import hashlib
 import html
 import json
 import re
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from ._values import Answer, Grid, as_answer
 
 _RECORDS = re.compile(r'data-labsheet-answers="([^"<>]*)"')
+_STAMP = re.compile(r'data-labsheet-code="(\w+)"')
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,8 @@ class Given:
     time: float  # Of several answers to a check, the last counts.
 
 
-def as_html(lines: Iterable[str], records: Iterable[Given]) -> str:
+def as_html(lines: Iterable[str], records: Iterable[Given], code: str = "") -> str:
+    """`code` is that of the cell which gave the answer."""
     listed = [
         [
             r.lab,
@@ -32,8 +35,21 @@ def as_html(lines: Iterable[str], records: Iterable[Given]) -> str:
         for r in records
     ]
     words = "<br>".join(map(html.escape, lines))
+    kept = f'data-labsheet-answers="{html.escape(json.dumps(listed))}"'
+    stamp = f' data-labsheet-code="{stamp_of(code)}"' if code else ""
     # As code, so that no editor takes two dollar signs for mathematics.
-    return f'<p data-labsheet-answers="{html.escape(json.dumps(listed))}"><code>{words}</code></p>'
+    return f"<p {kept}{stamp}><code>{words}</code></p>"
+
+
+def stamp_of(code: str) -> str:
+    """By which a cell is known to have been edited since it ran, in more than its layout."""
+    lines = (line for line in code.splitlines() if not line.lstrip().startswith("#"))
+    bare = "".join("".join(lines).split())
+    return hashlib.sha256(bare.encode(errors="replace")).hexdigest()[:8]
+
+
+def stamps_in(markup: str) -> list[str]:
+    return _STAMP.findall(markup)
 
 
 def records_in(markup: str) -> Iterator[Given]:

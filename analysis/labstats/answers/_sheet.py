@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import re
 import sys
 import time
@@ -44,7 +45,7 @@ class AnswerSheet:
         if value is ...:
             _show([self._say("blank")])
             return
-        if (answer := _understood(value, wanted)) is None:
+        if (answer := understood(value, wanted)) is None:
             name = wanted if isinstance(wanted, str) else "choice"
             _show(["✗ " + self._say(f"wants-{name}", choices=", ".join(map(repr, wanted)))])
             return
@@ -55,7 +56,7 @@ class AnswerSheet:
             key, tolerance = self._open[check]
             right = is_right(answer, as_answer(key), tolerance)
             lines.append("✓ " + self._say("right") if right else "✗ " + self._say("wrong"))
-        _show(lines, [given])
+        _show(lines, [given], check)
 
     def summary(self) -> None:
         """List what is still unanswered. This cell's output keeps a copy of every answer."""
@@ -70,7 +71,8 @@ class AnswerSheet:
 _kept: dict[tuple[str, str], dict[str, Given]] = {}
 
 
-def _understood(value: Any, wanted: str | Sequence[str]) -> Answer | None:
+def understood(value: Any, wanted: str | Sequence[str]) -> Answer | None:
+    """The answer that `value` gives to a check, if it is of the kind that is wanted."""
     try:
         answer = as_answer(value)
     except (ValueError, TypeError):
@@ -91,7 +93,10 @@ def _chosen(answer: float | str, choices: Sequence[str]) -> str | None:
         found = found or [choice for choice in choices if _loose(choice) == _loose(answer)]
     else:
         near = {
-            c: abs(float(n) - answer) for c in choices for n in _numbers(c) if _shows(n, answer)
+            c: abs(float(n) - answer)
+            for c in choices
+            for n in _numbers(c)
+            if (math.isclose(n, answer) if "/" in c else _shows(n, answer))
         }
         found = sorted(near, key=near.__getitem__)[:1]
     return found[0] if len(found) == 1 else None
@@ -109,6 +114,10 @@ def _shows(shown: Decimal, number: float) -> bool:
 def _numbers(text: str) -> list[Decimal]:
     """What a text may mean. Only 1,234 is in doubt, and a thousand comes first."""
     text, found = _loose(text), []
+    if text.count("/") == 1:
+        above, below = (_numbers(side) for side in text.split("/"))
+        fractions = [a / b for a in above[:1] for b in below[:1] if b]
+        return [fraction for fraction in fractions if abs(fraction.adjusted()) < 300]
     forms = [text.replace(",", "")] if re.match(r"-?[1-9]\d{0,2}(,\d{3})+(?!\d)", text) else []
     for form in (*forms, text.replace(",", ".")):
         with suppress(ArithmeticError):
@@ -117,11 +126,11 @@ def _numbers(text: str) -> list[Decimal]:
     return found
 
 
-def _show(lines: Sequence[str], records: Sequence[Given] = ()) -> None:
+def _show(lines: Sequence[str], records: Sequence[Given] = (), check: str = "") -> None:
     ipython = sys.modules.get("IPython.display")
-    if ipython and sys.modules["IPython"].get_ipython():
-        ipython.display(
-            {"text/plain": "\n".join(lines), "text/html": as_html(lines, records)}, raw=True
-        )
+    if ipython and (shell := sys.modules["IPython"].get_ipython()):
+        code = shell.history_manager.input_hist_raw[-1]
+        markup = as_html(lines, records, code if check and check in code else "")
+        ipython.display({"text/plain": "\n".join(lines), "text/html": markup}, raw=True)
     else:
         print(*lines, sep="\n")

@@ -6,7 +6,7 @@ import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -30,6 +30,12 @@ class Arrival:
     parts: tuple[str, ...]  # Of its name, within the folder or the zip. Never used as a path.
     size: int
     open: Callable[[], IO[bytes]]
+    source: str = ""  # The folder or zip that it came in, if several were named.
+    turn: int = 0  # Of that source among them.
+
+    @property
+    def name(self) -> str:
+        return "/".join(filter(None, (self.source, *self.parts)))
 
     @property
     def suffix(self) -> str:
@@ -55,11 +61,14 @@ class Arrival:
 def arrivals_in(paths: list[Path], stack: ExitStack) -> list[Arrival]:
     """They can be read until `stack` is closed."""
     found: list[Arrival] = []
-    for path in paths:
+    for turn, path in enumerate(paths):
         if not path.exists():
             raise error("There is no such folder or file.", str(path))
+        within = path.parent if path.suffix.lower() == ".ipynb" else path
+        source = within.as_posix() if len(paths) > 1 else ""
         try:
-            found += islice(_listed(path, stack), MOST_FILES + 1)
+            listed = islice(_listed(path, stack), MOST_FILES + 1)
+            found += (replace(arrival, source=source, turn=turn) for arrival in listed)
         except UnreadableError as fault:
             raise error(f"This {fault}. Download it again, or unpack it.", str(path)) from None
         size = sum(a.size for a in found if a.suffix in ("ipynb", "zip") and a.size <= MOST_FILE)

@@ -71,7 +71,7 @@ def mark(
 
         sent: dict[Sender, list[Notebook]] = {s: notebooks_of(f, keep) for s, f in files.items()}
         marked = Marker(items, own_key(worksheet), ledger).mark_all(register(sent, ledger))
-        rows = standings(items, marked, earlier)
+        rows = standings(lab, items, marked, earlier)
         summary = list(outcomes(items, rows))
         write_whole(folder / "marks.xlsx", workbook(items, rows, summary, earlier))
 
@@ -84,6 +84,12 @@ def mark(
         write_tree(folder, feedback | {"answers.html": pages.answers(rows, summary)})
         write_whole(folder / "feedback.zip", _zipped(present, feedback, gradebook))
         notes = list(_concerns(rows, summary))
+        if gone := sorted(earlier.whole.keys() - {row.student.id.strip() for row in rows}):
+            notes.append(
+                f"warning: {len(gone)} in the workbook are not among these submissions, and have "
+                f"lost their rows: {', '.join(gone[:MOST_LISTED])}. Name every folder or zip, "
+                "each time."
+            )
         if gradebook:
             notes += gradebook.fill(rows, most)
             write_whole(folder / "gradebook.csv", gradebook.as_csv())
@@ -148,5 +154,5 @@ def _concerns(rows: list[Standing], summary: list[Outcome]) -> Iterator[str]:
     if unfinished:
         yield (
             f"warning: marks by hand are still to come for {len(unfinished)}, whose totals lack "
-            "them. Type them into the workbook, and run this again before you upload anything."
+            "them. Type them into the workbook, and run this again."
         )

@@ -45,13 +45,20 @@ class Gradebook:
             yield f"warning: the gradebook is out of {most:g}, so each total is scaled to that."
         claims: defaultdict[int, list[Standing]] = defaultdict(list)
         for row, lines in zip(rows, self.lines_of(rows), strict=True):
-            for number in lines if row.total is not None else ():
+            for number in lines if row.final is not None else ():
                 claims[number].append(row)
-            if row.total is not None and not lines:
+            if row.final is not None and not lines:
                 yield f"warning: no one line of the gradebook fits {row.student.label}."
+        sent = (row for row in rows if not row.marked or row.marked.submission.sender)
+        if left := [row.student.name or row.student.id for row in sent if row.final is None]:
+            names = ", ".join(left[:10]) + f" and {len(left) - 10} more" * (len(left) > 10)
+            yield (
+                f"warning: no grade is filled in for {names}: marks are missing or in doubt. See "
+                "`Still to mark` and `Flags` in the workbook."
+            )
         remarks = [n for n, name in enumerate(self.head) if re.search("(?i)[ck]omm?ent", name)]
         for number, (row, *rivals) in claims.items():
-            line, grade = self.students[number], (row.total or 0) / total * most
+            line, grade = self.students[number], (row.final or 0) / total * most
             if rivals or line[self.grade].strip().upper() == "EX":
                 why = f"shares a line with {rivals[0].student.label}" if rivals else "is excused"
                 yield f"warning: {row.student.label} {why}, so the grade is left as it is."

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from labsheet.commands.class_set.ledger import Answer, Entry, Ledger
 from labstats import answers
 
+from .reading import Notebook
 from .register import Submission
 from .scheme import Item, Key, key_of
 
@@ -92,7 +93,7 @@ class Marker:
         if fitting := list(self._fitting(given, version)):
             more = f", and {len(fitting) - 1} more" * (len(fitting) > 1)
             flag(f"Its wrong answers are right for {self._whose(fitting[0])}{more}.")
-        marked.flags += self._slips(book.typed - given.keys(), book.rivals, given, version)
+        marked.flags += self._slips(book, given, version)
         marked.held, marked.entry = False, self._entries.get(version)
         for item in self._items:
             if checks := self._keys[version].get(item.key):
@@ -107,12 +108,12 @@ class Marker:
                 flag(f"This version has no key for {item.label}. Mark that by hand.")
         return marked
 
-    def _slips(
-        self, unrun: set[str], rivals: set[str], given: Values, version: str
-    ) -> Iterator[str]:
+    def _slips(self, book: Notebook, given: Values, version: str) -> Iterator[str]:
+        unrun, changed = book.typed - given.keys(), book.changed & given.keys()
         for names, words in (
             (unrun, "Typed but not recorded, since the cell failed or was not run"),
-            (rivals, "Answered in different ways, of which the last run counts"),
+            (changed, "The recorded answer counts, but its cell has since changed or failed"),
+            (book.rivals, "Answered in different ways, of which the last run counts"),
         ):
             key = self._keys[version]
             if labels := [

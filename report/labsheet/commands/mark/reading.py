@@ -9,11 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from labsheet.formats.answer_cells import NAME, given_digest
+from labsheet.formats.answer_cells import CLOSING, given_digest
 from labsheet.system.dom import printable
-from labstats.answers import Given, records_in
+from labsheet.system.fingerprints import digest
+from labstats.answers import Given, records_in, stamps_in
 
 from .arrivals import Arrival, UnreadableError, notebooks_in
+from .edits import AnswerCell, changed, gives_in
 
 MOST_VALUES = 2_000_000  # In a notebook's JSON, since each takes far more memory than its text.
 MOST_CELLS = 5_000
@@ -22,7 +24,6 @@ MOST_SHOWN = 5_000  # Characters of one cell, or of its output…
 MOST_WORK = 100_000  # …and of all a notebook's cells.
 MOST_PICTURES = 40
 
-_GIVES = re.compile(rf"""(?m)^[ \t]*{NAME}\.give\(\s*["']([\w/#-]+)["']\s*,\s*(\.\.\.\s*\))?""")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 Keep = Callable[[bytes], str]  # Stores a picture, and gives its address.
@@ -40,19 +41,25 @@ class Cell:
 class Notebook:
     file: str
     fault: str = ""  # Why nothing could be read.
+    turn: int = 0  # Of its source, among those that were named.
+    digest: str = ""  # Of the file, by which the next run knows it.
     records: list[Given] = field(default_factory=list)  # The earliest first.
     rivals: set[str] = field(default_factory=set)  # Checks that its cells answer differently.
     typed: set[str] = field(default_factory=set)  # Checks whose cell has a value, run or not.
+    changed: set[str] = field(default_factory=set)  # Those whose cell no longer gives the record.
     work: dict[str, list[Cell]] = field(default_factory=dict)  # By the key of its question.
     damaged: bool = False  # A record could not be read.
     cut: bool = False  # It has more work than is shown.
 
+    def last_run(self, lab: str) -> float:
+        return max((record.time for record in self.records if record.lab == lab), default=0)
+
 
 def notebooks_of(files: list[Arrival], keep: Keep) -> list[Notebook]:
     """At least one, if only to say what is wrong."""
-    found = []
+    found: list[Notebook] = []
     for file in files:
-        name = "/".join(file.parts)
+        name, before = file.name, len(found)
         try:
             if file.suffix == "ipynb":
                 found.append(_read(name, file, keep))
@@ -60,7 +67,9 @@ def notebooks_of(files: list[Arrival], keep: Keep) -> list[Notebook]:
                 found += [_read(f"{name}/{a.parts[-1]}", a, keep) for a in notebooks_in(file)]
         except UnreadableError as fault:
             found.append(Notebook(name, str(fault)))
-    return found or [Notebook("/".join(files[0].parts), "is no notebook, and holds none")]
+        for book in found[before:]:
+            book.turn = file.turn
+    return found or [Notebook(files[0].name, "is no notebook, and holds none")]
 
 
 def _read(name: str, file: Arrival, keep: Keep) -> Notebook:
@@ -76,7 +85,7 @@ def _read(name: str, file: Arrival, keep: Keep) -> Notebook:
         return Notebook(name, str(fault))
     except (ValueError, KeyError, TypeError, RecursionError):
         return Notebook(name, "is damaged, or is not a notebook" if file.size else "is empty")
-    book = Notebook(name)
+    book = Notebook(name, digest=digest(data)[:16])
     _take_records(book, cells)
     _take_work(book, cells, keep)
     return book
@@ -84,23 +93,32 @@ def _read(name: str, file: Arrival, keep: Keep) -> Notebook:
 
 def _take_records(book: Notebook, cells: list[dict[str, Any]]) -> None:
     values, left = defaultdict(set), MOST_RECORDED
+    giving, outside_summary = [], set()
     for cell in cells:
-        gives = _GIVES.findall(_text(cell.get("source"))) if cell.get("cell_type") == "code" else []
-        book.typed |= {check for check, blank in gives[:1000] if not blank}
+        source = _text(cell.get("source")) if cell.get("cell_type") == "code" else ""
+        gives = gives_in(source)
+        book.typed |= {check for check, filled in gives.items() if filled}
         here: list[Given] = []
+        ran: set[str] = set()
         for output in _outputs(cell):
             if markup := _recording(output):
                 try:
                     if (left := left - len(markup)) < 0:
                         raise ValueError("too many records")
                     here += records_in(markup)
+                    ran.update(stamps_in(markup))
                 except ValueError:
                     book.damaged = True
         book.records += here
         for record in here if gives else ():
             values[record.check].add(record.value)
+        giving += [AnswerCell(source, gives, here, ran)] if gives else []
+        outside_summary |= {record.check for record in here if CLOSING not in source}
     book.records.sort(key=lambda record: record.time)
     book.rivals = {check for check, given in values.items() if len(given) > 1}
+    counted = {record.check: record.value for record in book.records}
+    withdrawn = {check for cell in giving for check in cell.gives} - book.typed - outside_summary
+    book.changed = set(changed(giving, counted)) | (withdrawn & counted.keys())
 
 
 def _take_work(book: Notebook, cells: list[dict[str, Any]], keep: Keep) -> None:

@@ -1,5 +1,6 @@
 """One row to a student: whose each submission is, and which of their notebooks counts."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ class Submission:
     sender: Sender | None = None
     notebook: Notebook | None = None
     flags: list[str] = field(default_factory=list)
+    pile: list[Notebook] = field(default_factory=list)  # All that the student handed in.
 
 
 def register(sent: Mapping[Sender, list[Notebook]], ledger: Ledger) -> list[Submission]:
@@ -44,9 +46,8 @@ def register(sent: Mapping[Sender, list[Notebook]], ledger: Ledger) -> list[Subm
         if by_name[student] > 1 if student else False:
             student = None
         flags = list(_left_aside(books, book))
-        rows.append(
-            Submission(student or _stranger(sender, taken), bool(student), sender, book, flags)
-        )
+        who = student or _stranger(sender, taken)
+        rows.append(Submission(who, bool(student), sender, book, flags, books))
     present = {row.student.key for row in rows}
     rows += (Submission(e.student, True) for key, e in ledger.current.items() if key not in present)
     return sorted(rows, key=lambda row: (words_of(row.student.name), row.student.key))
@@ -83,11 +84,11 @@ class _Roll:
 
 
 def _best(books: list[Notebook], lab: str) -> Notebook:
-    """The one whose answers were run last."""
+    """The one whose answers were run last; of those, the one that was handed in last."""
 
-    def rank(book: Notebook) -> tuple[float, bool, int]:
-        times = [record.time for record in book.records if record.lab == lab]
-        return max(times, default=0), not book.fault, len(book.work)
+    def rank(book: Notebook) -> tuple[float, bool, int, int, list[int]]:
+        numbers = [int(digits) for digits in re.findall(r"\d+", book.file)]  # As in `lab (2)`.
+        return book.last_run(lab), not book.fault, book.turn, len(book.work), numbers
 
     return max(sorted(books, key=lambda book: book.file), key=rank)
 

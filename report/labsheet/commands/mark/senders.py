@@ -17,6 +17,7 @@ _COPY = re.compile(r"(?i)( ?\(\d+\)|[- ]+copy ?\d*)+$")
 # What a student may hand in instead of a notebook. Any other file is nobody's.
 _INSTEAD = "zip pdf html htm doc docx odt pages py txt json md qmd rmd rar 7z gz png jpg jpeg"
 _OF_A_PACK = ("README.txt", "requirements.txt", "labstats")
+_OF_A_PILE = ("late", "submissions", "resubmissions")  # Folders that are no student's.
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,19 @@ def _named_by_hand(arrivals: list[Arrival], lab: str) -> Iterator[tuple[Arrival,
         return parts
 
     owned = {folder_of(a) for a in notebooks if _stem(a).casefold() in usual | common} - {()}
+    # Beside students' folders, another with a single notebook is a student's too.
+    held = Counter(folder for folder, _ in {(folder_of(a), _stem(a)) for a in notebooks})
+    beside = {folder[:-1] for folder in owned}
+    owned |= {
+        folder
+        for folder in held
+        if folder and folder[:-1] in beside and held[folder] == 1
+        if not any(other[: len(folder)] == folder for other in owned)
+        if folder[-1].casefold() not in _OF_A_PILE
+    }
+    # So is each of several folders that have one notebook apiece.
+    if len(held) > 1 and () not in held and set(held.values()) == {1}:
+        owned |= {folder for folder in held if folder[-1].casefold() not in _OF_A_PILE}
     for arrival in arrivals:
         above = (arrival.parts[:depth] for depth in range(len(arrival.parts) - 1, 0, -1))
         if folder := next((parts for parts in above if parts in owned), None):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from labsheet.commands.class_set.roster import Student
 from labsheet.system.dom import printable
 
+from .history import History, history_of
 from .marking import Marked
 from .scheme import Item
 from .typed import COMMENT, FLAGS, ID, LEFT, NAME, TOTAL, Cells, Earlier, Formula, number_in
@@ -19,7 +20,14 @@ class Standing:
     typed: Cells
     flags: list[str]
     marks: dict[str, float | None] = field(default_factory=dict)  # By the question's key.
-    total: float | None = None
+    total: float | None = None  # So far.
+    history: History = field(default_factory=History)
+
+    @property
+    def final(self) -> float | None:
+        """The total, if it is fit to be given out."""
+        doubtful = self.waiting or (self.history.missing and TOTAL not in self.typed)
+        return None if doubtful else self.total
 
     @property
     def waiting(self) -> int:
@@ -31,9 +39,17 @@ class Standing:
         return str((typed.value or "") if isinstance(typed, Formula) else typed)
 
 
-def standings(items: list[Item], everyone: list[Marked], earlier: Earlier) -> list[Standing]:
+def standings(
+    lab: str, items: list[Item], everyone: list[Marked], earlier: Earlier
+) -> list[Standing]:
     rows = list(_rows(everyone, earlier))
     for row in rows:
+        id_ = row.student.id.strip()
+        row.history = History(memory := earlier.memory.get(id_, {}))
+        if row.marked:
+            cleared = id_ in earlier.cleared
+            row.history = history_of(row.marked.submission, lab, row.typed, memory, cleared)
+            row.flags += _changes(row.history, items)
         _add_up(row, [item for item in items if item.marks])
     return rows
 
@@ -53,6 +69,20 @@ def _rows(everyone: list[Marked], earlier: Earlier) -> Iterator[Standing]:
             yield Standing(Student(id_, str(cells.get(NAME, ""))), None, ours, dict(typed), flags)
 
 
+def _changes(history: History, items: list[Item]) -> Iterator[str]:
+    if history.missing:
+        yield (
+            f"{history.missing} was marked before, and is not among these submissions. Name it "
+            "again, or clear this flag to do without it."
+        )
+    labels = {f"mark {item.key}": item.label for item in items} | {TOTAL: "the total"}
+    if stale := [label for column, label in labels.items() if column in history.stale]:
+        yield (
+            f"The notebook has changed since you marked {', '.join(stale)}. Your marks are kept: "
+            "change them, or clear this flag."
+        )
+
+
 def _add_up(row: Standing, items: list[Item]) -> None:
     sound = True
 
@@ -65,9 +95,12 @@ def _add_up(row: Standing, items: list[Item]) -> None:
             sound = False
         elif mark > most:
             row.flags.append(f"The mark for {label} is more than {most:g}.")
+            if TOTAL not in row.typed:
+                row.flags.append("If that is meant, type the total too.")
+                sound = False
         if isinstance(row.typed[column], Formula) and mark is not None:
             row.typed[column] = mark  # Only a spreadsheet could work it out again.
-        return mark
+        return None if mark and mark > most and TOTAL not in row.typed else mark
 
     row.marks = {i.key: mark_in(f"mark {i.key}", i.label, i.marks or 0) for i in items}
     held = row.marked is not None and row.marked.held

@@ -23,6 +23,7 @@ ID, NAME, TOTAL, LEFT, FLAGS, COMMENT = (
     "Comment",
 )
 ON_FLAGS = "Your notes on flags"
+MEMORY = "memory"  # In a row of the hidden sheet.
 
 # A column is known by one of those headings, by `mark KEY` or `comment KEY`, or by `own HEADING`.
 Cells = dict[str, Any]
@@ -35,6 +36,8 @@ class Earlier:
     typed: dict[str, Cells] = field(default_factory=dict)  # By the student's id, like the next two.
     whole: dict[str, Cells] = field(default_factory=dict)
     notes: dict[str, Cells] = field(default_factory=dict)  # Those that are attached to cells.
+    memory: dict[str, dict[str, Any]] = field(default_factory=dict)  # Of each one's notebook.
+    cleared: set[str] = field(default_factory=set)  # Those whose flags the lecturer has deleted.
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,9 @@ def read_earlier(root: Path, name: str) -> Earlier:
             remedy = "Mend that, or move the row to a sheet of your own."
             raise error(f"Row {line[across].row} of `{MARKS}` {fault}. {remedy}", name)
         ours = written.get(id_, {})
-        earlier.whole[id_] = cells
+        earlier.whole[id_], earlier.memory[id_] = cells, ours.get(MEMORY, {})
+        if ours.get(FLAGS) and FLAGS in row and FLAGS not in cells:
+            earlier.cleared.add(id_)
         earlier.typed[id_] = {
             column: value
             for column, value in cells.items()

@@ -21,6 +21,7 @@ from .typed import (
     ID,
     LEFT,
     MARKS,
+    MEMORY,
     NAME,
     QUESTIONS,
     TOTAL,
@@ -48,7 +49,8 @@ def workbook(
     _head(marks, {h: 44 if c in wide else 24 if c == NAME else 12 for c, h in headings.items()})
     for down, row in enumerate(rows, 2):
         ours = {c: printable(v) if isinstance(v, str) else v for c, v in row.ours.items()}
-        hidden.append([json.dumps({c: v for c, v in ours.items() if c not in row.typed})])
+        written = {column: value for column, value in ours.items() if column not in row.typed}
+        hidden.append([json.dumps(written | {MEMORY: row.history.memory})])
         notes = earlier.notes.get(row.student.id, {})
         for across, column in enumerate(headings, 1):
             cell = _put(marks, down, across, row.typed.get(column, ours.get(column)))

@@ -97,6 +97,9 @@ def test_a_gradebook_that_cannot_be_filled_says_why(tmp_path, text, message):
         ("hw_2024_1_p.ipynb|hw_2024_1_q.ipynb", "hw_2024_1_p hw_2024_1_q"),
         ("all/p/hw.ipynb|all/q/hw.ipynb|all/q/scratch.ipynb|all/r/hw.pdf|all/s.ipynb", "p q r s"),
         ("p/lab/lab.ipynb|p/lab/labstats/x.py|list.csv|q.ipynb|Q-Copy1.ipynb", "Q p"),
+        ("p/hw.ipynb|q/hw.ipynb|r/lab_final.ipynb|late/s.ipynb", "p q r s"),
+        ("p/mine.ipynb|q/lab_final.ipynb", "p q"),
+        ("one/p.ipynb|one/q.ipynb|two/r.ipynb", "p q r"),
     ],
 )
 def test_a_student_is_known_by_the_name_of_the_file(names, senders):

@@ -4,6 +4,7 @@ import copy
 import csv
 import io
 import json
+import re
 import shlex
 import shutil
 import statistics
@@ -23,6 +24,8 @@ from homework import (
     type_in,
     zip_of,
 )
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
 from lxml import html
 from nbclient import NotebookClient
 from openpyxl import load_workbook
@@ -69,12 +72,13 @@ def public(course, answers=None):
     return answered(starter, right_for(1) if answers is None else answers)
 
 
-def marked(course, files, gradebook=None):
-    folder = course.root.parent / "handed in"
-    shutil.rmtree(folder, ignore_errors=True)
-    for name, book in files.items():
-        course.write(folder / name, saved(book))
-    said = mark(course.root, "waits", [folder], gradebook, None, Progress(quiet=True))
+def marked(course, files, gradebook=None, late=None):
+    folders = [course.root.parent / name for name in ("handed in", "after")[: 1 + bool(late)]]
+    for folder, books in zip(folders, (files, late), strict=False):
+        shutil.rmtree(folder, ignore_errors=True)
+        for name, book in books.items():
+            course.write(folder / name, saved(book))
+    said = mark(course.root, "waits", folders, gradebook, None, Progress(quiet=True))
     return "\n".join(said), rows_of(course)
 
 
@@ -315,6 +319,8 @@ def test_feedback_gives_the_answer_once_the_solution_is_open(unvaried):
     unvaried.edit("_quarto.yml", "solutions: hidden", "solutions: open")
     canvas = "Student,ID,Section,Waiting times (7),Quiz (8)\nPoints Possible,,,10.00,1\np,4,A,,1\n"
     unvaried.write("_instructor/canvas.csv", canvas)
+    marked(unvaried, files)
+    type_in(unvaried, "p", **{C: 0})
     marked(
         unvaried,
         files | {"p (1).ipynb": public(unvaried, {LIMITS: right_for(1)[LIMITS]})},
@@ -323,3 +329,110 @@ def test_feedback_gives_the_answer_once_the_solution_is_open(unvaried):
     assert f"The answer is {right_for(1)[ERROR]:.7g}." in unvaried.text(f"{MARKS}/feedback/p.html")
     lines = list(csv.reader(io.StringIO(unvaried.text(f"{MARKS}/gradebook.csv"))))
     assert lines[1:] == [["Points Possible", "", "", "10.00", "1"], ["p", "4", "A", "2.00", "1"]]
+
+
+def rewritten(book, old, new):
+    book = copy.deepcopy(book)
+    [cell] = [cell for cell in book.cells if old in cell.source]
+    cell.source = cell.source.replace(old, new)
+    return book
+
+
+def grades_in(course):
+    lines = csv.DictReader(io.StringIO(course.text(f"{MARKS}/gradebook.csv")))
+    return [line["Grade"] for line in lines]
+
+
+def test_of_notebooks_run_together_the_one_handed_in_last_is_marked(unvaried):
+    p, q = public(unvaried), public(unvaried)
+    first, second, third = (
+        rewritten(book, "*Write your answer here.*", words)
+        for book, words in ((p, "At first."), (p, "On reflection."), (q, "Third copy."))
+    )
+    files = {"p/waits.ipynb": first, "q.ipynb": q, "q (1).ipynb": rewritten(third, "Third", "2nd")}
+    rows = marked(unvaried, files | {"q (2).ipynb": third}, late={"p/waits.ipynb": second})[1]
+    page = unvaried.text(f"{MARKS}/answers.html")
+    assert "On reflection." in page and "Third copy." in page and "At first." not in page
+    assert re.search("after/p/waits.ipynb was marked, and not .*handed in/p/", rows["p"]["Flags"])
+
+
+def test_a_cell_that_no_longer_gives_its_recorded_answer_is_flagged(unvaried):
+    def run(source):
+        book = public(unvaried, {ERROR: 7})
+        [cell] = [cell for cell in book.cells if f'give("{ERROR}"' in cell.source]
+        shell, cell.source = InteractiveShell.instance(), source
+        try:
+            shell.run_cell(next(c.source for c in book.cells if "AnswerSheet(" in c.source))
+            with capture_output() as said:
+                shell.run_cell(source, store_history=True)
+        finally:
+            InteractiveShell.clear_instance()
+        cell.outputs = [nbformat.v4.new_output("display_data", o.data) for o in said.outputs]
+        return book
+
+    give = f'answer_sheet.give("{ERROR}", '
+    right = {ERROR: "5/21", LIMITS: {"low": 1, "high": 2.5}, WIDTH: " Wider"}
+    doubted = {
+        "retyped": rewritten(public(unvaried, {ERROR: -31}), "-31)", "1.5)"),
+        "blanked": rewritten(public(unvaried, {ERROR: -31}), "-31)", "...)"),
+        "failed": run(f"{give}oops)"),
+        "refused": run(f"{give}[1, 2])"),
+        "withdrawn": run(f"{give}...)"),
+        "worked": rewritten(run(f"x = 31\n{give}x / 2)"), "x = 31", "x = 32"),
+    }
+    sound = {
+        "loose": public(unvaried, right),
+        "respelt": rewritten(run(f"{give}31)"), "31)", "31.0)"),
+        "tidied": rewritten(run(f"x=31\n{give}x / 2)"), "x=31", "# Mine\nx = 31"),
+    }
+    rows = marked(unvaried, {f"{name}.ipynb": b for name, b in (doubted | sound).items()})[1]
+    for name in doubted:
+        assert re.search(r"changed or failed: [^,]*1 \(a\)\.$", rows[name]["Flags"]), name
+    assert not [name for name in sound if rows[name]["Flags"]]
+
+
+def test_marks_typed_for_another_notebook_are_kept_and_flagged_until_seen_to(unvaried):
+    files = {f"{name}.ipynb": public(unvaried) for name in "pqr"}
+    marked(unvaried, files)
+    for name in "pqr":
+        type_in(unvaried, name, **{C: 1})
+    files |= {f"{name}.ipynb": public(unvaried) for name in "pq"}
+    for _ in range(2):
+        rows = marked(unvaried, files)[1]
+        assert [row["Total"] for row in rows.values()] == [5, 5, 5] and not rows["r"]["Flags"]
+        assert all("changed since you marked" in rows[name]["Flags"] for name in "pq")
+    type_in(unvaried, "p", **{C: 0.5})
+    type_in(unvaried, "q", Flags=None)
+    for _ in range(2):
+        assert not [row for row in marked(unvaried, files)[1].values() if row["Flags"]]
+
+
+def test_late_work_that_is_left_off_a_rerun_is_missed(unvaried):
+    unvaried.write(grades := unvaried.root / "_instructor/grades.csv", GRADES)
+    files = {"Sample One.ipynb": public(unvaried, {ERROR: 0})}
+    late = {"Sample One.ipynb": public(unvaried), "Sample Two.ipynb": public(unvaried)}
+    marked(unvaried, files, late=late)
+    type_in(unvaried, "Sample One", **{C: 1})
+    assert "lost their rows: Sample Two." in marked(unvaried, files)[0]
+    assert "after/Sample One.ipynb was marked before" in marked(unvaried, files, grades)[0]
+    assert grades_in(unvaried)[0] == ""
+    said = marked(unvaried, files, grades, late)[0]
+    assert grades_in(unvaried)[0] == "5.00" and "marked before" not in said
+    marked(unvaried, files)
+    type_in(unvaried, "Sample One", Flags=None)
+    marked(unvaried, files, grades)
+    assert grades_in(unvaried)[0] == "1.00"
+
+
+def test_a_doubtful_total_is_not_given_out_unless_it_is_typed(unvaried):
+    unvaried.write(grades := unvaried.root / "_instructor/grades.csv", GRADES)
+    files = {f"Sample {name}.ipynb": public(unvaried) for name in ("One", "Two", "Thrée")}
+    marked(unvaried, files)
+    type_in(unvaried, "Sample One", **{C: 10})
+    type_in(unvaried, "Sample Thrée", **{A: 3, "Total": 4.5})
+    said, rows = marked(unvaried, files, grades)
+    assert grades_in(unvaried) == ["", "", "4.50"]
+    assert "no grade is filled in for Sample One, Sample Two:" in said
+    assert rows["Sample One"]["Total"] is None and rows["Sample One"][C] == 10
+    pages = [path.read_text() for path in (unvaried.root / MARKS / "feedback").iterdir()]
+    assert sum("out of 5" in page for page in pages) == 1 and "10 out of" not in "".join(pages)
