@@ -1,10 +1,12 @@
-"""A multiple-choice question, where it is only to be read."""
+"""A check, where it is only to be read."""
 
 from collections.abc import Sequence
 from copy import deepcopy
 
+from labsheet.course.language import Language
 from labsheet.system.dom import Element, inside, make
 from labsheet.worksheet.model import Check
+from labstats.answers import Grid
 
 
 def choice_list(check: Check, wording: Sequence[Element], solved: bool) -> Element:
@@ -19,3 +21,10 @@ def choice_list(check: Check, wording: Sequence[Element], solved: bool) -> Eleme
     for line in block:
         line.tail = "\n"
     return block
+
+
+def prompt_line(check: Check, wording: Sequence[Element], language: Language) -> Element:
+    """What is asked, and what kind of answer it takes, as in the notebook's cell."""
+    wanted = language.say("give-table" if isinstance(check.answer, Grid) else "give-number")
+    line = make("p", "ls-lead", *inside(deepcopy(wording[0])), f" ({wanted})")
+    return make("div", "ls-choices", line)

@@ -69,6 +69,9 @@ def _answer(check: Check, language: Language) -> list[str | Element]:
         # With a digit more than the tolerance, so that a marker can apply it.
         digits = max(1 - math.floor(math.log10(tolerance)), 0) if tolerance else None
         text = wording.plain(answer) if digits is None else wording.number(answer, digits)
+        if digits and 0 < abs(answer) < 1e-4:
+            figures = digits + math.floor(math.log10(abs(answer))) + 1
+            text = wording.significant(answer, max(figures, 1))
     within = language.say("within", tolerance=wording.plain(tolerance or 0))
     return [make("strong", "", text), f" ({within})" if tolerance else ""]
 

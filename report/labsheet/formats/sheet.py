@@ -18,7 +18,7 @@ from labsheet.worksheet.edition import waiting
 from labsheet.worksheet.model import Check, Picture, Placed, Shown, Solution, Worksheet, pictures_of
 
 from .blocks import check_block, figure_block, step_block
-from .choices import choice_list
+from .choices import choice_list, prompt_line
 from .kit import Kit
 from .marks import add_marks
 from .outputs import RICH
@@ -86,6 +86,8 @@ class Sheet:
             for exercise in self.worksheet.exercises
             for number, check in enumerate(exercise.checks, 1)
         }
+        marked = (q for q in self.worksheet.questions if q.marks and medium != "ipynb")
+        for_marks = {id(check) for question in marked for check in question.own(Check)}
         for piece in self.worksheet.pieces(solutions):
             match piece:
                 case Shown():
@@ -96,6 +98,8 @@ class Sheet:
                     block = figure_block(picture, self.address, self.language)
                 case Check() if piece.choices and (piece.withheld or medium != "html"):
                     block = choice_list(piece, page.wording(piece), solutions and medium != "html")
+                case Check() if id(piece) in for_marks and (piece.withheld or not solutions):
+                    block = prompt_line(piece, page.wording(piece), self.language)
                 case Check() if piece.withheld:  # Only the notebook asks for it.
                     page.holder(piece).drop_tree()
                     continue

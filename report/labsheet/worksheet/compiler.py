@@ -4,7 +4,7 @@ import re
 from collections.abc import MutableMapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import jinja2
 from jinja2 import nodes
@@ -25,6 +25,10 @@ from .tape import Tape, unmarked
 
 _JINJA_TAGS = ["if", "elif", "else", "for", "set", "macro", "call", "include", "import", "raw"]
 _NOBODY = object()
+_DRAWN = (
+    " In a notebook, an exercise that you did not write ends with its last solution. To choose its "
+    'end yourself, put <% exercise "name" %> … <% endexercise %> round the whole question.'
+)
 
 
 class Environment(jinja2.Environment):
@@ -86,6 +90,7 @@ class Environment(jinja2.Environment):
 
 class _Unknown(jinja2.StrictUndefined):
     environment: Environment
+    jinja_pass_arg = None  # Jinja looks for this before a call, and would fail there.
 
     def __init__(
         self, hint: str | None = None, obj: Any = _NOBODY, name: str | None = None, **rest: Any
@@ -100,6 +105,20 @@ class _Unknown(jinja2.StrictUndefined):
         else:
             message = f"There is no `{name}` in `{repr(obj)[:60]}`."
         super().__init__(message, **rest)
+        self._called = name if obj is _NOBODY else None
+
+    def __call__(self, *arguments: Any, **options: Any) -> NoReturn:
+        if self._called:
+            raise _cannot_call(self._called, self.environment)
+        self._fail_with_undefined_error()
+
+
+def _cannot_call(name: str, environment: Environment) -> jinja2.UndefinedError:
+    return jinja2.UndefinedError(
+        f"`{name}(…)` cannot be called here: a template reads a lab's results, and cannot call its "
+        f"functions. Assign the value in the lab's code, as in `answer = {name}(…)`, and use that "
+        f"name. {suggest(name, environment.functions)}".strip()
+    )
 
 
 class _Loader(jinja2.BaseLoader):
@@ -146,6 +165,12 @@ def _reword(message: str, environment: Environment) -> str:
         known = [*tags, *ALONE, *(f"end{tag}" for tag in tags)]
         if found[1] not in known:
             return f"There is no construct `{found[1]}`. {suggest(found[1], known)}".strip()
+        inner = re.search(r"needs to be closed is '(\w+)'", message)
+        if inner and found[1] == "endexercise" and inner[1] != "exercise":
+            return (
+                f"A `{inner[1]}` is still open where its exercise ends. Close it with "
+                f"`end{inner[1]}`.{_DRAWN}"
+            )
         return f"`{found[1]}` is out of place.{found[2]}"
     if found := re.match(r"No filter named '(\w+)'", message):
         return f"There is no filter `{found[1]}`. {suggest(found[1], environment.filters)}".strip()

@@ -1,12 +1,13 @@
 """What an exercise or a part may be given: its name, its room to answer, marks and answers."""
 
 import re
+from collections.abc import Iterator
 from string import ascii_lowercase
 
-from labsheet.errors import Place, error
+from labsheet.errors import Place, Problem, error
 from labstats.answers import Answer, Grid, as_answer, tolerance_for
 
-from .model import Part, Piece, Shown, Solution, pieces_in, total_marks
+from .model import Check, Part, Piece, Shown, Solution, Worksheet, pieces_in, total_marks
 
 
 def named(name: object, what: str, place: Place) -> str:
@@ -40,6 +41,17 @@ def marks_of(marks: object, parts: list[Part], place: Place) -> float | None:
             *place,
         )
     return marks
+
+
+def worthless_checks(worksheet: Worksheet) -> Iterator[Problem]:
+    """In a lab with marks, the first check of each question that was given none."""
+    for question in worksheet.questions if worksheet.marks is not None else ():
+        if (checks := question.own(Check)) and (question.parts or question.marks is None):
+            kind = "part" if isinstance(question, Part) else "exercise"
+            remedy = f"Give {kind} `{question.name}` marks=…, or marks=0 if that is meant."
+            remedy = "Move it into one of its exercise's parts." if question.parts else remedy
+            message = f"This check is worth nothing, in a lab that has marks. {remedy}"
+            yield Problem(checks[0].place, message)
 
 
 def measured(value: object, tolerance: object, place: Place) -> tuple[Answer, float | None]:

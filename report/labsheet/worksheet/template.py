@@ -23,6 +23,7 @@ from .flow import Flow, Use
 from .front_matter import page_language, split_front
 from .lint import Passage, foreign_syntax, open_answers, stray_tags
 from .model import Worksheet
+from .questions import worthless_checks
 from .scope import Scope, Variable
 from .writer import Writer
 
@@ -90,7 +91,8 @@ class Template:
         stop_on([*found, *self._slips()])
         heading = tuple(pair for pair in self._heading.items() if pair[1] and pair[0] not in keys)
         worksheet = Worksheet(self._name, self._file, heading, front, body, self._language)
-        return Filled(worksheet, tuple(writer.notes), flow, tuple(writer.printed))
+        notes = (*writer.notes, *worthless_checks(worksheet))
+        return Filled(worksheet, notes, flow, tuple(writer.printed))
 
     def open_answers(self, titled: bool) -> Iterator[Problem]:
         """In the page's templates, and in the markdown that Quarto includes for them."""

@@ -76,8 +76,10 @@ class Wording:
                 ungrouped = str(round(value)).replace("-", "−")  # It may be a year.
                 return self.number(value) if abs(value) > 9999 else ungrouped
             text = self.significant(value, 4)
-            exact = Decimal(f"{value:.4g}") == _decimal(value)
-            return text.rstrip("0") if exact and "×" not in text else text
+            if (short := Decimal(f"{value:.4g}")) != _decimal(value):
+                return text
+            digits = len(short.normalize().as_tuple().digits)
+            return self.significant(value, digits) if "×" in text else text.rstrip("0")
         if isinstance(value, Mapping) and _is_settings(value):
             return self.listing(f"{name} = {self._setting(item)}" for name, item in value.items())
         if isinstance(value, Iterable):

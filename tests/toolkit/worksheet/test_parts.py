@@ -4,10 +4,13 @@ import pytest
 from courses import Course
 
 from labsheet.build.draft import Care, write_draft
+from labsheet.course.language import ENGLISH
 from labsheet.course.release import HIDDEN
 from labsheet.course.settings import load_course
-from labsheet.errors import CourseError
-from labsheet.worksheet.model import Hint
+from labsheet.errors import CourseError, Place
+from labsheet.formats.marks import _answer
+from labsheet.system.dom import make, words_of
+from labsheet.worksheet.model import Check, Hint
 
 SCRIPT = "# %% first\nvalue = 11\n# %% second\nvalue = 22\n"
 
@@ -81,3 +84,42 @@ def test_a_part_that_cannot_be_is_refused_at_its_line(fill, inside, options, mes
     with pytest.raises(CourseError, match=message) as raised:
         fill(tag("exercise", f'"e"{options}', inside))
     assert raised.value.problems[0].place.line
+
+
+def test_a_check_that_is_worth_nothing_among_marks_is_noted(fill):
+    check = "<% check 1 %>"
+    unmarked = tag("exercise", '"bare"', check)
+    draft = fill(
+        tag("exercise", '"e"', check, tag("part", "marks=1", check), tag("part", '"last"', check)),
+        tag("exercise", '"practice", marks=0', check),
+        unmarked,
+    )
+    remedies = [str(note).partition("has marks. ")[2][:20] for note in draft.notes]
+    assert remedies == ["Move it into one of ", "Give part `last` mar", "Give exercise `bare`"]
+    assert not fill(unmarked).notes
+
+
+@pytest.mark.parametrize(
+    ("inside", "message"),
+    [
+        ("<% check likelihood(3) %>", "cannot call its functions.*`answer = likelihood"),
+        ("<< rond(3) >>", "Did you mean `round`"),
+        ("<% part marks=2 %>", "`part` is still open.*round the whole question"),
+    ],
+)
+def test_a_slip_in_adding_marks_says_what_to_do(fill, inside, message):
+    with pytest.raises(CourseError, match=message):
+        fill(tag("exercise", '"e"', inside))
+
+
+@pytest.mark.parametrize(
+    ("answer", "tolerance", "written"),
+    [
+        (2.12684e-13, 5e-16, "2.1268 × 10⁻¹³ (to within ±5 × 10⁻¹⁶)"),
+        (-3.14159e-6, 2.5e-7, "−3.14 × 10⁻⁶ (to within ±2.5 × 10⁻⁷)"),
+        (0.43618, 0.0005, "0.43618 (to within ±0.0005)"),
+    ],
+)
+def test_the_scheme_writes_a_tiny_answer_with_a_power_of_ten(answer, tolerance, written):
+    parts = _answer(Check("", answer, tolerance, (), Place()), ENGLISH)
+    assert words_of(make("p", "", *parts)) == written

@@ -75,7 +75,7 @@ def mark(
         summary = list(outcomes(items, rows))
         write_whole(folder / "marks.xlsx", workbook(items, rows, summary, earlier))
 
-        pages = Pages(title, items, worksheet.language)
+        pages = Pages(title, items, rows, worksheet.language)
         release = schedule(course, None, datetime.now(UTC)).releases[lab]
         present = [row for row in rows if row.marked and row.marked.submission.sender]
         feedback = {_file_of(row.student): pages.feedback(row, release) for row in present}

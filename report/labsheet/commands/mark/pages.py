@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
-from markdown_it import MarkdownIt
-from markupsafe import Markup
 
 from labsheet.course.language import Language
 from labsheet.course.release import Release
@@ -16,11 +14,20 @@ from labstats.answers import written
 from .scheme import Item
 from .standing import Standing
 from .summary import Outcome
+from .typeset import Typeset
 
 
 class Pages:
-    def __init__(self, title: str, items: list[Item], language: Language) -> None:
-        markdown, plain = MarkdownIt("js-default").disable("image"), Wording(language).plain
+    def __init__(
+        self, title: str, items: list[Item], rows: list[Standing], language: Language
+    ) -> None:
+        everyone = (own for row in rows if row.marked for own in row.marked.verdicts.values())
+        worded = (w for own in everyone for v in own for w in (v.check.prompt, *v.check.choices))
+        typeset = Typeset(
+            (text for item in items for text in (item.question, item.solution)),
+            dict.fromkeys([title, *(item.title for item in items), *worded]),
+        )
+        plain = Wording(language).plain
         self._templates = templates = jinja2.Environment(
             loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
             autoescape=True,
@@ -32,7 +39,8 @@ class Pages:
         templates.filters |= {
             "written": written,
             "marks": lambda marks: plain(round(marks, 2)),
-            "markdown": lambda text: Markup(markdown.render(text)),
+            "markdown": typeset.passage,
+            "line": typeset.line,
         }
         most = round(sum(item.marks or 0 for item in items), 6)
         templates.globals |= {"title": title, "items": items, "most": most, "language": language}

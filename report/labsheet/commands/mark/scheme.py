@@ -25,8 +25,8 @@ class Item:
 
     key: str
     exercise: str
-    label: str  # As in "2 (b)".
-    number: str  # The same, whatever its author calls it.
+    label: str  # As in "Exercise 2 (b)".
+    number: str  # As in "2 (b)", whatever its author calls it.
     title: str
     marks: float | None
     has_checks: bool
@@ -42,6 +42,7 @@ def items_of(worksheet: Worksheet) -> list[Item]:
     """In a lab that gives no marks at all, each check is worth one."""
     items = []
     for count, exercise in enumerate(worksheet.exercises, 1):
+        label = exercise.label or worksheet.language.say("feedback-exercise", number=count)
         for question in exercise.questions:
             letter = f" ({question.letter})" if isinstance(question, Part) else ""
             checks = question.own(Check)
@@ -51,7 +52,7 @@ def items_of(worksheet: Worksheet) -> list[Item]:
                 Item(
                     question.key,
                     exercise.name,
-                    f"{exercise.label or count}{letter}",
+                    f"{label}{letter}",
                     f"{count}{letter}",
                     question.title or exercise.title,
                     len(checks) or None if worksheet.marks is None else marks,

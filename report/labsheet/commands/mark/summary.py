@@ -20,6 +20,7 @@ class Tally:
     wrong: int
     blank: int
     commonest: str  # Wrong answer, if several gave it.
+    times: int
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,6 @@ def _tallies(item: Item, rows: list[Standing]) -> Iterator[Tally]:
         wrong = Counter(
             written(v.given)[:200] for v in verdicts if not v.right and v.given is not None
         )
-        usual = [f"{text} ({count} times)" for text, count in wrong.most_common(1) if count > 1]
+        usual = next((pair for pair in wrong.most_common(1) if pair[1] > 1), ("", 0))
         right, blank = sum(v.right for v in verdicts), sum(v.given is None for v in verdicts)
-        yield Tally(verdicts[0].check.prompt, right, wrong.total(), blank, "".join(usual))
+        yield Tally(verdicts[0].check.prompt, right, wrong.total(), blank, *usual)

@@ -93,7 +93,7 @@ def _headings(items: list[Item], earlier: Earlier) -> dict[str, str]:
 
 
 def _add_questions(sheet: Any, outcomes: Sequence[Outcome]) -> None:
-    first = {"Question": 12, "Title": 28, "Out of": 8, "Marked": 9, "Mean": 8, "Full marks": 8}
+    first = {"Question": 16, "Title": 28, "Out of": 8, "Marked": 9, "Mean": 8, "Full marks": 8}
     rest = {"Check": 36, "Right": 8, "Wrong": 8, "Blank": 8, "Commonest wrong answer": 30}
     _head(sheet, first | rest)
     lines = (line for outcome in outcomes for line in _lines(outcome))
@@ -109,7 +109,8 @@ def _lines(outcome: Outcome) -> Iterator[list[Any]]:
     if not outcome.tallies:
         yield [*start, "By hand" if item.by_hand else ""]
     for tally in outcome.tallies:
-        yield [*start, tally.prompt, tally.right, tally.wrong, tally.blank, tally.commonest]
+        usual = f"{tally.commonest} ({tally.times} times)" if tally.times else ""
+        yield [*start, tally.prompt, tally.right, tally.wrong, tally.blank, usual]
         start = [None] * len(start)
 
 

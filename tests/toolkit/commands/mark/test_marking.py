@@ -34,7 +34,7 @@ from labsheet.commands.mark.command import mark
 from labsheet.errors import CourseError
 from labsheet.progress import Progress
 
-A, B, C = "1 (a) out of 2", "1 (b) out of 2", "1 (c) out of 1"
+A, B, C = "Exercise 1 (a) out of 2", "Exercise 1 (b) out of 2", "Exercise 1 (c) out of 1"
 ERROR, LIMITS, WIDTH = "mean/function", "mean/interval", "mean/interval#2"
 GRADES = """\
 Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade),Feedback comments
@@ -131,7 +131,9 @@ def test_the_manuals_homework_reaches_the_gradebook(course, tmp_path, monkeypatc
     assert "len(x) ** 0.5" in page.get_element_by_id("q-mean/function").text_content()
     assert "lopsided" not in page.get_element_by_id("q-mean/function").text_content()
 
-    type_in(course, "s1", **{C: 0.5, "1 (c) comment": "Say <which> way.", "Comment": "Good."})
+    type_in(
+        course, "s1", **{C: 0.5, "Exercise 1 (c) comment": "Say <which> way.", "Comment": "Good."}
+    )
     type_in(course, "s2", **{C: 0})
     assert "still to come" not in course.run(*second)
     filled = GRADES.replace("Submitted,,5.00,-,\n", "Submitted,3.50,5.00,-,Good.\n")
@@ -145,7 +147,18 @@ def test_the_manuals_homework_reaches_the_gradebook(course, tmp_path, monkeypatc
     assert "3.5 out of 5" in one and "Say <which> way." in one
     assert "narrower" not in one and f"{right_of(course, 's2')[ERROR]:.7g}"[:4] not in two
     questions = list(load_workbook(course.root / MARKS / "marks.xlsx")["Questions"].values)
-    assert questions[1][:10] == ("1 (a)", "The mean wait", 2, 2, 1, 1, "Standard error", 1, 1, 0)
+    assert questions[1][:10] == (
+        "Exercise 1 (a)",
+        "The mean wait",
+        2,
+        2,
+        1,
+        1,
+        "Standard error",
+        1,
+        1,
+        0,
+    )
 
 
 def test_the_solutions_notebook_gets_every_checks_marks(unvaried, tmp_path, monkeypatch):
@@ -161,6 +174,8 @@ def test_the_handouts_show_marks_and_only_the_scheme_has_answers(homework_course
     for name in ("_site/waits.html", "_site/waits.pdf", "_site/waits.ipynb"):
         text = homework_course.text(name)
         assert all(words in text for words in ("Total: 5 marks", "(c)", "2 marks", "1 mark"))
+        assert text.count("Standard error (a number)") == 1
+        assert text.count("The two limits (a list, an array or a table)") == 1
     error = right_for(1)[ERROR]
     scheme = " ".join(homework_course.text("_instructor/waits-solutions.pdf").split())
     assert f"Standard error: {error:.4f} (to within ±0.005) [2 marks]" in scheme
@@ -278,11 +293,15 @@ def test_what_is_typed_survives_resubmission_renumbering_and_absence(unvaried):
         rows = marked(unvaried, files)[1]
         totals = {id_: row["Total"] for id_, row in rows.items()}
         assert totals == {"a": 4, "p": 4.5, "q": None, "s": 3, "r": 0}
-        assert [rows["p"][c] for c in ("2 (c) out of 1", "Late", "Twice")] == [1, "2 days", "=C3*2"]
+        assert [rows["p"][c] for c in ("Exercise 2 (c) out of 1", "Late", "Twice")] == [
+            1,
+            "2 days",
+            "=C3*2",
+        ]
         assert "not a mark" in rows["q"]["Flags"] and rows["r"]["Comment"] == "See me."
     assert "damaged" in rows["s"]["Flags"] and rows["s"]["Your notes on flags"] == "Sent by post"
     assert load_workbook(path)["Mine"]["A1"].value == "kept"
-    type_in(unvaried, "p", **{"2 (a) out of 2": None})
+    type_in(unvaried, "p", **{"Exercise 2 (a) out of 2": None})
     assert marked(unvaried, files)[1]["p"]["Total"] == 5
 
     path.write_bytes(damaged := path.read_bytes()[:-200])
@@ -436,3 +455,25 @@ def test_a_doubtful_total_is_not_given_out_unless_it_is_typed(unvaried):
     assert rows["Sample One"]["Total"] is None and rows["Sample One"][C] == 10
     pages = [path.read_text() for path in (unvaried.root / MARKS / "feedback").iterdir()]
     assert sum("out of 5" in page for page in pages) == 1 and "10 out of" not in "".join(pages)
+
+
+def test_the_lecturers_markdown_is_typeset_and_a_students_is_not(unvaried):
+    book = rewritten(public(unvaried, {WIDTH: "wider"}), "*Write your answer here.*", "$y$ <b>")
+    template = "templates/waits.qmd.jinja"
+    unvaried.edit("_quarto.yml", "solutions: hidden", "solutions: open")
+    unvaried.edit(template, '"Standard error"', r'"1. The error of $\bar x$"')
+    unvaried.edit(template, '"The mean wait"', r'"The mean $\mu$"')
+    unvaried.edit(template, 'check "narrower"', 'check "$w/2$"')
+    unvaried.edit(template, '"narrower"]', '"$w/2$"]')
+    note = '::: {.callout-note title="Recall"}\n$$\\hat p < 1$$\n:::\n\nWhy might'
+    unvaried.edit(template, "Why might", note)
+    marked(unvaried, {"p.ipynb": book})
+    answers, feedback = (
+        html.fromstring(unvaried.text(f"{MARKS}/{name}.html")) for name in ("answers", "feedback/p")
+    )
+    for page in (answers, feedback):
+        text = page.find(".//main").text_content().replace("$y$ <b>", "")
+        assert not re.search(r"[$\\]|:::", text)
+        assert "Exercise 1 (a) The mean μ" in text and "1. The error of x" in text
+        assert "w/2." in text and page.xpath("//math/semantics/mover")
+    assert answers.xpath("//strong[.='Recall']") and "$y$ <b>" in answers.text_content()
