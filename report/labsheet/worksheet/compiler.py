@@ -25,7 +25,8 @@ from .tape import Tape, unmarked
 
 _JINJA_TAGS = ["if", "elif", "else", "for", "set", "macro", "call", "include", "import", "raw"]
 _NOBODY = object()
-_DRAWN = (
+_OPEN_PART = (
+    "A `part` is still open where its exercise ends. Close it with `endpart`."
     " In a notebook, an exercise that you did not write ends with its last solution. To choose its "
     'end yourself, put <% exercise "name" %> … <% endexercise %> round the whole question.'
 )
@@ -165,12 +166,8 @@ def _reword(message: str, environment: Environment) -> str:
         known = [*tags, *ALONE, *(f"end{tag}" for tag in tags)]
         if found[1] not in known:
             return f"There is no construct `{found[1]}`. {suggest(found[1], known)}".strip()
-        inner = re.search(r"needs to be closed is '(\w+)'", message)
-        if inner and found[1] == "endexercise" and inner[1] != "exercise":
-            return (
-                f"A `{inner[1]}` is still open where its exercise ends. Close it with "
-                f"`end{inner[1]}`.{_DRAWN}"
-            )
+        if found[1] == "endexercise" and "to be closed is 'part'" in message:
+            return _OPEN_PART
         return f"`{found[1]}` is out of place.{found[2]}"
     if found := re.match(r"No filter named '(\w+)'", message):
         return f"There is no filter `{found[1]}`. {suggest(found[1], environment.filters)}".strip()
