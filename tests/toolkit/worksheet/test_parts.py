@@ -1,7 +1,10 @@
 """Parts and marks, as a template gives them."""
 
+import re
+
 import pytest
 from courses import Course
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, writes
 
 from labsheet.build.draft import Care, write_draft
 from labsheet.course.language import ENGLISH
@@ -123,3 +126,21 @@ def test_a_slip_in_adding_marks_says_what_to_do(fill, inside, message):
 def test_the_scheme_writes_a_tiny_answer_with_a_power_of_ten(answer, tolerance, written):
     parts = _answer(Check("", answer, tolerance, (), Place()), ENGLISH)
     assert words_of(make("p", "", *parts)) == written
+
+
+def test_a_notebook_takes_parts_and_marks_as_the_manual_says(tmp_path):
+    course = Course(tmp_path)
+    course.configure("file: labs/one.ipynb")
+    opening = '<% exercise "blood", label="Question 5" %>\n<% part "likelihood", marks=2 %>\nDo it.'
+    cells = [
+        new_markdown_cell(opening),
+        new_code_cell("def likelihood(p):\n    return p**3  # SOLUTION"),
+        new_code_cell("at_half = likelihood(0.5)", metadata={"tags": ["remove-cell"]}),
+        new_markdown_cell("<% check at_half %>\n<% endpart %>\n<% endexercise %>"),
+    ]
+    course.write("labs/one.ipynb", writes(new_notebook(cells=cells)))
+    draft = course.draft(HIDDEN, pack=True, rehearse=True)
+    [exercise] = draft.whole.exercises
+    assert (exercise.label, exercise.marks) == ("Question 5", 2)
+    assert exercise.parts[0].answers == [("Your answer", 0.125)]
+    assert not re.search(r"at_half|p\*\*3|0\.125", repr(draft.public))
