@@ -461,6 +461,7 @@ def test_the_lecturers_markdown_is_typeset_and_a_students_is_not(unvaried):
     book = rewritten(public(unvaried, {WIDTH: "wider"}), "*Write your answer here.*", "$y$ <b>")
     template = "templates/waits.qmd.jinja"
     unvaried.edit("_quarto.yml", "solutions: hidden", "solutions: open")
+    unvaried.edit("_quarto.yml", "Waiting times", "Waits and $t$")
     unvaried.edit(template, '"Standard error"', r'"1. The error of $\bar x$"')
     unvaried.edit(template, '"The mean wait"', r'"The mean $\mu$"')
     unvaried.edit(template, 'check "narrower"', 'check "$w/2$"')
@@ -476,4 +477,5 @@ def test_the_lecturers_markdown_is_typeset_and_a_students_is_not(unvaried):
         assert not re.search(r"[$\\]|:::", text)
         assert "Exercise 1 (a) The mean μ" in text and "1. The error of x" in text
         assert "w/2." in text and page.xpath("//math/semantics/mover")
+    assert "Give a 95% interval" not in "".join(answers.xpath("//article//text()"))
     assert answers.xpath("//strong[.='Recall']") and "$y$ <b>" in answers.text_content()
