@@ -39,3 +39,21 @@ def test_a_secret_gives_the_versions_in_the_answer_key(stored):
     stored.write("_instructor/class-sets/secret.txt", "sample-secret\n")
     stored.run("class-set", "one", "--roster", "roster.csv")
     assert rows("_instructor/class-sets/one/answer-key.xlsx") == rows("answer-key.xlsx")
+
+
+@pytest.mark.parametrize(
+    "folder", sorted(ROOT.glob("tests/stored/*/marked")), ids=lambda p: p.parent.name
+)
+def test_a_ledger_a_handed_in_notebook_and_typed_marks_and_numbers_still_count(folder, tmp_path):
+    course = Course(folder.parent).copy(tmp_path / "course")
+    (course.root / "marked/instructor").rename(course.root / "_instructor")
+    (course.root / "marked/class-sets.txt").rename(course.root / "class-sets.txt")
+    course.write("_instructor/class-sets/secret.txt", "sample-secret\n")
+    course.run("mark", "one", "marked/handed-in")
+    head, row = openpyxl.load_workbook(
+        course.root / "_instructor/marks/one/marks.xlsx"
+    ).active.values
+    marks = dict(zip(head, row, strict=True))
+    assert [marks[key] for key in ("ID", "Total", "Comment")] == ["007", 2, "A sample comment."]
+    course.edit("data/numbers.csv", "3,7", "3,8")
+    assert "4.667" in course.fails("build", "--to", "html")
