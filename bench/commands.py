@@ -29,14 +29,14 @@ def measure(peers: Peers, knitr: Path, scratch: Path) -> Iterator[Row]:
             with largest_process() as memory:
                 labsheet(ours, "build")
     peer = median(site[1:])
-    yield Row("Cold build --to html", median(html[1:]), peer, 2)
-    yield Row("Cold build: site, six PDFs, notebooks", median(full), peer, 4 / 3, memory())
+    yield Row("Cold build --to html", median(html[1:]), peer, 3)
+    yield Row("Cold build: site, six PDFs, notebooks", median(full), peer, 1.5, memory())
     yield Row("Build with nothing changed", seconds(lambda: labsheet(ours, "build"), 5), peer, 50)
     yield Row("--help", seconds(lambda: labsheet(ours, "--help"), 5), peer, 50)
 
     yield from preview.prose_saved(peers, ours, theirs)
     printed = seconds(lambda: peers.render(theirs / "weekly.qmd", "--to", "typst"), ROUNDS)
-    yield Row("Class set of 100, per sheet", class_set(ours, 100) / 100, printed, 5)
+    yield Row("Class set of 40, per sheet", class_set(ours, 40) / 40, printed, 8)
 
 
 def new_course(folder: Path, *options: str) -> Path:
