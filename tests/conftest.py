@@ -10,7 +10,7 @@ from courses import COMMAND, ROOT, Course, start_workers
 from equipment import launch_browser
 from filelock import FileLock
 from french_course import lay_out_in_french
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from labsheet.build.draft import lab_of
 from labsheet.course.settings import load_course
@@ -89,6 +89,7 @@ def reader(request):
 
 @pytest.fixture(scope="module")
 def browser():
+    expect.set_options(timeout=30_000)  # A chart's library can hold a busy machine for long.
     with sync_playwright() as playwright:
         yield launch_browser(playwright)
 

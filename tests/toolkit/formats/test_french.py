@@ -30,7 +30,8 @@ def on_page(html):
 
 def in_notebook(text):
     cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"]]
-    prose = (re.sub(r"</?\w+>|\\\w+", " ", source) for kind, source in cells if kind != "code")
+    markup = r"</?\w+>|\\\w+|\(data:[^)]*"
+    prose = (re.sub(markup, " ", source) for kind, source in cells if kind != "code")
     code = "\n".join(source for kind, source in cells if kind == "code")
     return " ".join([*prose, *re.findall(r"# .*", code)])
 

@@ -119,10 +119,10 @@ def test_charts_and_frames_work_with_no_network(course, page):
         expect(page.frame_locator(".ls-html iframe").locator("p")).to_have_text("Scripted words")
         expect(page.locator(".ls-html iframe")).to_have_attribute("height", re.compile(r"^\d\d?$"))
         page.locator(".ls-chart").first.scroll_into_view_if_needed()
-        expect(page.locator(".ls-chart .barlayer .point")).to_have_count(3, timeout=30_000)
+        expect(page.locator(".ls-chart .barlayer .point")).to_have_count(3)
         seen = PIL.Image.open(io.BytesIO(page.locator(".ls-chart").first.screenshot()))
         assert (99, 110, 250) in {rgb for _, rgb in seen.convert("RGB").getcolors(10**6)}  # A bar.
-        expect(page.locator(".ls-chart .mark-symbol path")).to_have_count(3, timeout=30_000)
+        expect(page.locator(".ls-chart .mark-symbol path")).to_have_count(3)
         expect(page.locator("td[style*=yellow]")).to_have_css("color", "rgb(29, 35, 42)")
         for lit in page.locator(".ls-lit").all():
             expect(lit).to_have_css("background-color", "rgb(255, 255, 255)")
