@@ -62,7 +62,8 @@ def test_a_page_loads_whole_asks_nothing_of_the_network_and_meets_wcag(
 
 def test_those_checks_notice_a_fault(french, reader):
     reader.open(f"{french}/deux.html")
-    reader.js("document.querySelector('main').innerHTML += '<img src=missing.png>'")
+    picture = "Object.assign(new Image(), {src: 'missing.png'})"
+    reader.js(f"document.querySelector('main').append({picture})")
     assert [rule for rule, *_ in violations(reader)] == ["image-alt"]
     assert reader.soon(lambda: reader.js("return faults")) == [f"{french}/missing.png"]
 

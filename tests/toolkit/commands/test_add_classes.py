@@ -60,13 +60,14 @@ def test_the_pack_runs_with_its_solutions_hidden(tmp_path, iris):
     assert not Course(tmp_path).draft(HIDDEN, pack=True, rehearse=True).warnings
 
 
-def test_only_a_column_that_tells_every_class_gives_the_answer_away(iris):
+def test_a_column_that_tells_every_class_or_merges_some_gives_the_answer_away(iris):
     found = plan(
         iris.assign(
             mark=iris["y"].map({0: 50, 1: 10, 2: 30}) + iris.iloc[:, 0],
             name=iris["y"].map({0: "p", 1: "q", 2: "r"}),
-            island=iris["y"].map({0: "p", 1: "q", 2: "q"}),
+            merged=(iris["y"] > 0) * 1,
+            island=iris["y"].map({0: "p", 1: "q", 2: "q"}).mask(iris.index % 10 == 0, "r"),
         )
     )
-    assert found.left_out == {"giveaway": ["mark", "name"]}
+    assert found.left_out == {"giveaway": ["mark", "name", "merged"]}
     assert plan(iris, predictors=["petal length (cm)"]).overlapping is None

@@ -47,7 +47,7 @@ def test_the_numbers_equal_the_normal_equations(tmp_path, table):
     rmse = values["scores"]["RMSE"]
     assert rmse["Least squares"] == pytest.approx((errors**2).mean() ** 0.5)
     assert rmse["No predictors"] == pytest.approx(((truth - y.mean()) ** 2).mean() ** 0.5)
-    for said in ("no clear sign of a bend", "no marked departure", "do tell us something"):
+    for said in ("no clear sign of a bend", "have about 0 and 3", "do tell us something"):
         assert said in sheet.prose
     assert not sheet.warnings
 
@@ -68,6 +68,18 @@ def test_a_category_alone_with_no_signal_is_not_oversold_and_its_pack_runs(tmp_p
     assert not draft.warnings
     values = draft.run.results.values
     assert "No predictors" in [values["best"], *values["level_with_best"]]
+
+
+def test_the_response_cut_into_bands_goes_and_groups_that_lie_far_apart_stay(table):
+    assert plan(table.assign(low=(table["y"] < 4) * 1)).left_out == {"giveaway": ["low"]}
+    assert not plan(table.assign(y=table["y"] + 40 * table["group"].map(ord))).left_out
+
+
+def test_a_row_that_steers_the_fit_is_named(tmp_path, table):
+    row = train_test_split(table, test_size=0.3, random_state=2)[0].index[0]
+    table.loc[row, ["x", "y"]] = 9, -20
+    add(tmp_path, table)
+    assert f"This one is `train.loc[{row}]`" in worksheet(tmp_path).prose
 
 
 def test_the_parts_of_a_total_go_unless_they_are_named(tmp_path, table):

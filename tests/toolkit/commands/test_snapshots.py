@@ -52,11 +52,11 @@ def test_noise_passes_and_is_not_recorded_again(recorded):
 
 
 def test_a_library_that_the_workflow_would_lack_is_named(built):
-    built.append("analysis/labs/one.py", "\nimport psutil\n")
+    built.append("analysis/labs/one.py", "\nimport tqdm\n")
     built.write("requirements.txt", "# Only labsheet\n")
     said = built.run("check", "--update")
-    assert "`one` imports psutil" in said and said.count("warning") == 1
-    built.append("requirements.txt", "PSutil>=5\n")
+    assert "`one` imports tqdm" in said and said.count("warning") == 1
+    built.append("requirements.txt", "TQdm>=4\n")
     assert "warning" not in built.run("check")
 
 

@@ -17,9 +17,11 @@ _FEWEST_RANKS = 50
 def gives_away(column: pd.Series, numeric: bool, target: pd.Series, kind: Kind) -> bool:
     """`target` is the response, with classes as their places in the list."""
     if kind == NUMBER:
-        return _tells_number(column, numeric, target)
+        return _tells_number(column, numeric, target) or _is_cut_from(column, target)
     if kind == TWO:
         return _tells_class(column, numeric, target == 1)
+    if column.nunique() > 1 and (column.groupby(target).nunique() == 1).all():
+        return True  # It merges classes, and would leave LDA no spread within them.
     if not numeric:
         return all(_tells_class(column, False, target == code) for code in target.unique())
     # As a mark tells the grade: there is a threshold between each class and the next.
@@ -51,6 +53,15 @@ def _tells_number(column: pd.Series, numeric: bool, response: pd.Series) -> bool
     if response.nunique() >= _FEWEST_RANKS:
         column, response = column.rank(), response.rank()
     return bool(abs(column.corr(response)) > GIVEAWAY_CORRELATION)
+
+
+def _is_cut_from(column: pd.Series, response: pd.Series) -> bool:
+    """As "low" is from a weight: its groups meet without overlap. Real ones leave a wide gap."""
+    bands = response.groupby(column, observed=True).agg(["min", "max", "size"]).sort_values("min")
+    if not 2 <= len(bands) <= MOST_LEVELS or bands["size"].min() < 10:
+        return False
+    gaps = (bands["min"].shift(-1) - bands["max"]).dropna()
+    return bool((gaps > 0).all() and gaps.sum() < 0.1 * (response.max() - response.min()))
 
 
 def _tells_class(column: pd.Series, numeric: bool, is_event: pd.Series) -> bool:
