@@ -7,7 +7,8 @@
     const height = Math.max(0, ...stuck.map((bar) => bar.offsetHeight));
     document.documentElement.style.setProperty("--header", `${height}px`);
   };
-  const observer = new ResizeObserver(measure);
+  // In the next frame: this resizes the sidebar, which Quarto watches.
+  const observer = new ResizeObserver(() => requestAnimationFrame(measure));
   for (const bar of bars) observer.observe(bar);
   measure();
 
