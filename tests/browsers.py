@@ -6,6 +6,7 @@ import http.server
 import os
 import shutil
 import threading
+import time
 from contextlib import contextmanager, suppress
 
 from equipment import QUIET_CHROMIUM, chromium, firefox
@@ -20,7 +21,10 @@ PHONE, DESKTOP = 390, 1280
 # Runs before each page. The server's policy turns a request to any other site into a fault.
 _WATCH = """() => {
   window.faults = [];
-  addEventListener("error", (e) => faults.push(e.message || e.target.src || e.target.href), true);
+  addEventListener("error", (e) => {
+    // That one only says that the browser put some work off until the next frame.
+    if (!/^ResizeObserver/.test(e.message)) faults.push(e.message || e.target.src || e.target.href);
+  }, true);
   addEventListener("unhandledrejection", (e) => faults.push(String(e.reason)));
   addEventListener("securitypolicyviolation", (e) => faults.push(e.blockedURI));
 }"""
@@ -52,6 +56,7 @@ class Reader:
         self.driver.browsing_context.set_viewport(self.driver.current_window_handle, size)
 
     def reload(self):
+        time.sleep(1)  # As a person would: Firefox notes the place on the page only after a moment.
         self.driver.refresh()
         self.settle()
 

@@ -76,7 +76,7 @@ def test_the_response_cut_into_bands_goes_and_groups_that_lie_far_apart_stay(tab
 
 
 def test_a_row_that_steers_the_fit_is_named(tmp_path, table):
-    row = train_test_split(table, test_size=0.3, random_state=2)[0].index[0]
+    row = train_test_split(table, test_size=0.3, random_state=1)[0].index[0]
     table.loc[row, ["x", "y"]] = 9, -20
     add(tmp_path, table)
     assert f"This one is `train.loc[{row}]`" in worksheet(tmp_path).prose
