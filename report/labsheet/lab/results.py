@@ -181,6 +181,9 @@ class Step:
     acts: tuple[Act, ...] = ()
     values: Record = field(default_factory=Record)  # Those that start here, as `Keeper` says.
 
+    def statement(self, act: Act) -> str:
+        return "\n".join(self.source.split("\n")[act.first - 1 : act.last])
+
     @property
     def reads(self) -> list[str]:
         return [name for act in self.acts for name in act.reads]

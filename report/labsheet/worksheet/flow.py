@@ -85,7 +85,7 @@ class Flow:
 
     def text(self, number: int) -> str:
         step, act = self.acts[number]
-        return "\n".join(step.source.split("\n")[act.first - 1 : act.last])
+        return step.statement(act)
 
     def reach(self, step: str) -> Reach | None:
         found = (self.reached[n] for n in self.numbers[step] if n in self.reached)

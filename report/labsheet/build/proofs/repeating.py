@@ -54,7 +54,7 @@ class Repeat:
             for act in step.acts:
                 used = lucky.intersection(act.uses)
                 # Some libraries draw a seed that they never use, as scikit-learn's Lasso does.
-                code = "\n".join(step.source.split("\n")[act.first - 1 : act.last])
+                code = step.statement(act)
                 idle = not (_DRAW.search(code) or self.names & {*act.binds, *act.changes})
                 if used - _GLOBAL or (used and not idle):
                     found.add(step.name)
