@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 
 from PIL import Image
 
-from labsheet.lab.display.images import on_white, png_of
 from labsheet.system import programs
 from labsheet.system.dom import Element, serialise
+from labsheet.system.pixels import on_white, png_of
 
 SHARPNESS = 3  # Pixels of the picture to one of the drawing's.
 

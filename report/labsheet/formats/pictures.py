@@ -4,17 +4,16 @@ import io
 import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote
-from urllib.request import DataHandler, Request
 
 from PIL import ExifTags, Image, ImageOps
 
 from labsheet.course.layout import find_file
 from labsheet.errors import Problem, error
-from labsheet.lab.display.images import png_of
 from labsheet.quarto.page import Page
 from labsheet.system.cache import Files
 from labsheet.system.dom import Element, find, make, swap
 from labsheet.system.fingerprints import bytes_state, digest
+from labsheet.system.pixels import png_of
 
 from .diagrams import SHARPNESS, DiagramError, drawing_of, png_of_svg
 from .own_files import name_in
@@ -45,6 +44,8 @@ def gather(sheet: Sheet, page: Page) -> Pictures:
                 _place(sheet, image, typed, made.read_bytes(), made.suffix[1:], 1, found)
             continue
         if typed.startswith("data:"):
+            from urllib.request import DataHandler, Request  # It brings ssl, which is slow.
+
             data = DataHandler().data_open(Request(typed)).read()
         elif path := sheet.files.find(re.sub(r"^\.?/", "", typed)):
             data = path.read_bytes()

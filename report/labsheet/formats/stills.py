@@ -8,10 +8,10 @@ from typing import Any
 from PIL import Image
 
 from labsheet.errors import Place, error
-from labsheet.lab.display.images import cropped, on_white, png_of
 from labsheet.lab.results import Figure
 from labsheet.system.cache import Cache
 from labsheet.system.fingerprints import digest, libraries
+from labsheet.system.pixels import plot_png
 
 SCALE = 2
 
@@ -31,7 +31,7 @@ def still_of(chart: Figure, cache: Cache, place: Place) -> Figure | str:
         except (ValueError, RuntimeError, ImportError) as fault:
             said = " ".join(str(fault).split())[:400]
             raise error(f"This chart cannot be made into a picture. {said}", *place) from None
-        entry = {"png": png_of(cropped(on_white(Image.open(io.BytesIO(drawn)))))}
+        entry = {"png": plot_png(Image.open(io.BytesIO(drawn)))[0]}
         cache.put(key, entry)
     size = Image.open(io.BytesIO(entry["png"])).size
     return Figure(entry["png"], *size, 112 * SCALE, chart.description)

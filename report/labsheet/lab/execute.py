@@ -96,8 +96,10 @@ class _Run:
                     for statement in statements:
                         line = statement.first
                         try:
-                            with self.tracer.statement(statement, statement is statements[-1]):
-                                self.shell.run(statement, capture)
+                            with self.tracer.statement(
+                                statement, statement is statements[-1]
+                            ) as code:
+                                self.shell.run(statement, code, capture)
                         except (Exception, SystemExit) as fault:
                             if source.may_fail or not goes_on:
                                 raise
@@ -111,18 +113,10 @@ class _Run:
 
 
 def _own_modules(folder: Path) -> dict[str, str]:
-    files = {
-        name: vars(module).get("__file__")
-        for name, module in list(sys.modules.items())
-        if hasattr(module, "__dict__")
-    }
-    inside = {
-        name: Path(os.path.normpath(file))
-        for name, file in files.items()
-        if isinstance(file, str) and Path(os.path.normpath(file)).is_relative_to(folder)
-    }
-    return {
-        n: path.relative_to(folder).as_posix()
-        for n, path in inside.items()
-        if n not in ("__main__", "__mp_main__")
-    }
+    inside, found = f"{folder}{os.sep}", {}
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        path = os.path.normpath(file) if isinstance(file, str) else ""
+        if path.startswith(inside) and name not in ("__main__", "__mp_main__"):
+            found[name] = Path(path).relative_to(folder).as_posix()
+    return found

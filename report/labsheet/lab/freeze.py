@@ -21,6 +21,7 @@ MOST_CELLS = 5_000
 MOST_DEPTH = 8
 MOST_FITS = 50  # In one variable. A bootstrap's thousand would take seconds.
 
+_PLAIN = {float, int, str, bool}
 _settled: WeakKeyDictionary[Any, Fit] = WeakKeyDictionary()
 
 
@@ -34,7 +35,7 @@ def freeze(value: Any) -> Any:
 
 
 def _freeze(value: Any, depth: int, left: _Allowance) -> Any:
-    if type(value) in (float, int, str):
+    if type(value) in _PLAIN:
         return value
     if isinstance(value, Omitted):
         return value
@@ -82,7 +83,7 @@ def _freeze_parts(value: Any, depth: int, left: _Allowance) -> Any:
     if isinstance(value, np.ndarray) and value.ndim == 0:
         return _freeze(value[()], depth, left)
     if isinstance(value, pd.Series) and _is_list(value.index):
-        return Items(_freeze(item, depth, left) for item in value)
+        return _freeze_items(value, depth, left)
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, pd.Series | pd.DataFrame | Mapping):
@@ -92,7 +93,15 @@ def _freeze_parts(value: Any, depth: int, left: _Allowance) -> Any:
         )
     if isinstance(value, set | frozenset):
         value = sorted(value, key=str)
-    return Items(_freeze(item, depth, left) for item in value)
+    return _freeze_items(value, depth, left)
+
+
+def _freeze_items(value: Any, depth: int, left: _Allowance) -> Items:
+    numeric = type(value) is np.ndarray and value.ndim == 1 and value.dtype.kind in "biuf"
+    items = value.tolist() if numeric else list(value)
+    if _PLAIN.issuperset(map(type, items)):
+        return Items(items)
+    return Items(_freeze(item, depth, left) for item in items)
 
 
 def _freeze_fit(fit: Any, depth: int, left: _Allowance) -> Any:
@@ -123,6 +132,8 @@ def _is_list(index: pd.Index) -> bool:
 
 
 def _key(key: Any, depth: int, left: _Allowance) -> Any:
+    if type(key) in _PLAIN:
+        return key
     frozen = _freeze(key, depth, left)
     return str(key) if isinstance(frozen, Omitted | Record) else frozen
 

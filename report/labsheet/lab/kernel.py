@@ -112,9 +112,8 @@ class Kernel(InteractiveShell):
             code: CodeType = self.compile(tree, statement.file, mode)
         return code
 
-    def run_statement(self, statement: Statement) -> None:
+    def run_statement(self, statement: Statement, code: CodeType) -> None:
         charts.keep_plotly_inline()
-        code = self.compile_statement(statement)
         value = eval(code, self.user_ns)
         if code.co_flags & inspect.CO_COROUTINE:
             value = self.loop_runner(value)
@@ -131,7 +130,7 @@ class Kernel(InteractiveShell):
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
                 for statement in split(raw_cell, "<magic>", self.transform_cell):
-                    self.run_statement(statement)
+                    self.run_statement(statement, self.compile_statement(statement))
                 _display_figures()
                 filters = list(warnings.filters)
             warnings.filters = filters

@@ -22,6 +22,7 @@ from .values import ABSOLUTE, RELATIVE, Omitted, Outline
 SUMS = 16
 MOST_DEPTH = 8
 _CHUNK = SUMS * 4096
+_WEIGHTS = np.random.RandomState()  # The one stream that NumPy never changes.
 _LABELS = str | bytes | bool | np.bool_ | date | time | timedelta | np.datetime64 | np.timedelta64
 
 
@@ -37,7 +38,7 @@ class _Reader:
     def __init__(self) -> None:
         self.digest, self.decimals, self.sums = hashlib.sha256(), 0, np.zeros(SUMS)
         self._waiting: list[float] = []
-        self._weights = np.random.RandomState(0)  # The one stream that NumPy never changes.
+        _WEIGHTS.seed(0)
 
     def read(self, value: Any, depth: int) -> None:
         if value is None or value is pd.NA or value is pd.NaT:
@@ -51,7 +52,7 @@ class _Reader:
             if inner := value.outline:
                 self._exact(inner.digest)
                 self.decimals += inner.decimals
-                self.sums += np.array(inner.sums or 0) * self._weights.uniform(0.7, 1.3)
+                self.sums += np.array(inner.sums or 0) * _WEIGHTS.uniform(0.7, 1.3)
         elif depth < MOST_DEPTH:
             self._parts(value, depth + 1)
 
@@ -82,7 +83,7 @@ class _Reader:
         if items.dtype.kind == "f":
             self._add(items)
         elif items.dtype.kind in "iub":
-            self.digest.update(items.astype("<i8").tobytes())
+            self.digest.update(np.ascontiguousarray(items, "<i8").data)
         elif items.dtype.kind in "mM":  # Versions of pandas differ in the unit that they choose.
             self.digest.update(items.astype(f"<{items.dtype.kind}8[us]").tobytes())
         elif pd.api.types.infer_dtype(items) == "string":
@@ -102,7 +103,7 @@ class _Reader:
                 self.digest.update((odd + self.decimals).astype("<i8").tobytes())
                 self.digest.update(np.nan_to_num(part[odd]).astype("<f8").tobytes())
                 part[odd] = 0
-            weights = self._weights.uniform(-0.3, 0.3, len(part))
+            weights = _WEIGHTS.uniform(-0.3, 0.3, len(part))
             weights += np.copysign(1, weights)
             scaled = np.arcsinh(part.clip(-1e300, 1e300) * (RELATIVE / ABSOLUTE))
             turns = (self.decimals + np.arange(len(part))) % SUMS

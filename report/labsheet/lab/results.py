@@ -209,9 +209,12 @@ class Results:
         return replace(self, steps=tuple(replace(step, place=now.place) for step, now in pairs))
 
     def to_json(self) -> str:
-        steps = [_step_to_json(step, self.values) for step in self.steps]
-        tree = {"format": FORMAT, "lab": self.lab, "values": to_json(self.values), "steps": steps}
-        return json.dumps(tree, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+        """A value or a step to a line. Asked to indent, Python's encoder is ten times slower."""
+        dump = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+        values = ",\n".join(f"{dump(n)}: {dump(v)}" for n, v in to_json(self.values).items())
+        steps = ",\n".join(dump(_step_to_json(step, self.values)) for step in self.steps)
+        head = f'"format": {FORMAT}, "lab": {dump(self.lab)}'
+        return f'{{{head}, "values": {{\n{values}\n}}, "steps": [\n{steps}\n]}}\n'
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Results":

@@ -30,6 +30,10 @@ _CALENDAR = re.compile(
 )
 # Libraries that are slow to import and safe to fork, for the workers' server to import once.
 _SHARED = ("statsmodels", "sklearn", "scipy", "seaborn")
+_LABSTATS = (
+    "formulaic",
+    *(f"labstats.{room}" for room in ("reading._delimited", "selection", "classifiers", "plots")),
+)
 
 
 @dataclass(frozen=True)
@@ -81,8 +85,8 @@ class Lab:
         named = re.findall(r"^(?:import|from) ([\w.]+)", text, re.MULTILINE)
         shared = [module for module in named if module.partition(".")[0] in _SHARED]
         plots = ["matplotlib.pyplot"] if re.search("plot|seaborn", text) else []
-        formulas = ["formulaic"] if "labstats" in text else []
-        return ["labsheet.lab.execute", *plots, *formulas, *shared]
+        rooms = _LABSTATS if "labstats" in text else ()
+        return ["labsheet.lab.execute", *plots, *rooms, *shared]
 
     def task(self, draw: bool = True) -> Task:
         sources = self.sources

@@ -48,10 +48,10 @@ class Shell:
     def compile(self, statement: Statement) -> CodeType:
         return self._kernel.compile_statement(statement)
 
-    def run(self, statement: Statement, capture: Capture) -> None:
+    def run(self, statement: Statement, code: CodeType, capture: Capture) -> None:
         """Raises whatever the statement raises. `capture` must be listening."""
         self._kernel.capture = capture
-        self._kernel.run_statement(statement)
+        self._kernel.run_statement(statement, code)
 
 
 def _no_keyboard(*_: Any, **__: Any) -> NoReturn:

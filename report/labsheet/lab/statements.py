@@ -42,7 +42,7 @@ def split(text: str, file: str, transform: Callable[[str], str]) -> list[Stateme
         return []
     python = "\n" * opening[0].count("\n") + transform(code)
     body = ast.parse(python, file).body
-    quiet = DisplayHook.semicolon_at_end_of_expression(python)
+    quiet = ";" in python and DisplayHook.semicolon_at_end_of_expression(python)
     lines, statements = text.split("\n"), []
     for tree in body:
         first = min(node.lineno for node in [tree, *getattr(tree, "decorator_list", [])])

@@ -35,11 +35,13 @@ class Tracer:
         self._later: dict[str, set[str]] = {}  # The variables that a function reads when called.
 
     @contextmanager
-    def statement(self, statement: Statement, ends_step: bool) -> Iterator[None]:
+    def statement(self, statement: Statement, ends_step: bool) -> Iterator[CodeType]:
+        """Gives the code to run."""
         tree, code, before = statement.tree, self._shell.compile(statement), self._shell.variables
         read = names_read(code) | _in_magics(tree)
         uses = self._with_called(read, before) & before.keys()
-        sets_options = isinstance(tree, ast.Expr | ast.Assign) and not _stored(code)
+        stored = _stored(code)
+        sets_options = isinstance(tree, ast.Expr | ast.Assign) and not stored
         sets_options &= not any(name in self._later for name in uses)
         options = _options(tree) if sets_options else {}
         states = generators.states(before, uses)
@@ -48,13 +50,15 @@ class Tracer:
             with self._watch.statement(ends_step) as doings:
                 for module in _imported(tree):  # One of that name may be put here later.
                     self._script.with_name(f"{module}.py").exists()
-                yield
+                yield code
         finally:
             after = self._shell.variables
             binds = {n for n, v in after.items() if n not in before or before[n] is not v}
-            binds |= _stored(code) & after.keys() if not hasattr(tree, "orelse") else set()
+            binds |= stored & after.keys() if not hasattr(tree, "orelse") else set()
             self._watch.mention(after[name] for name in binds)
-            changes = {name for name, was in options.items() if _options(tree)[name] != was}
+            changes = (
+                {n for n, now in _options(tree).items() if now != options[n]} if options else set()
+            )
             changes |= {n for n in _receivers(tree) if _is_object(after.get(n))}
             moved = {
                 n

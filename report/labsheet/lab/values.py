@@ -10,6 +10,10 @@ from typing import Any, NamedTuple
 RELATIVE, ABSOLUTE = 1e-6, 1e-12
 
 
+_EXACT = {int, str, bool, type(None)}  # JSON has these as they are.
+_NESTED = (list, dict)
+
+
 class Record(Mapping[Any, Any]):
     """A result, dictionary or Series, frozen."""
 
@@ -24,6 +28,11 @@ class Record(Mapping[Any, Any]):
 
     def __len__(self) -> int:
         return len(self._fields)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Record):  # Mapping's own copies both, an item at a time.
+            return self._fields == other._fields
+        return super().__eq__(other)
 
     def __repr__(self) -> str:
         return repr(self._fields)
@@ -126,6 +135,8 @@ def overwrites(old: Any, new: Any) -> bool:
 
 def to_json(value: Any) -> Any:
     """Plain JSON where that is faithful, and an object with a `$` key where it is not."""
+    if (kind := type(value)) in _EXACT or (kind is float and math.isfinite(value)):
+        return value
     if isinstance(value, Fit):
         return {"$fit": kind_of(value), **to_json(Record(value.items()))}
     if isinstance(value, Method):
@@ -150,6 +161,8 @@ def to_json(value: Any) -> Any:
 
 
 def from_json(tree: Any) -> Any:
+    if not isinstance(tree, _NESTED):
+        return tree
     match tree:
         case list():
             return Items(map(from_json, tree))
@@ -171,6 +184,4 @@ def from_json(tree: Any) -> Any:
             return Omitted(what, Outline(digest, decimals, tuple(sums)))
         case {"$omitted": what}:
             return Omitted(what)
-        case dict():
-            return Record((key, from_json(item)) for key, item in tree.items())
-    return tree
+    return Record((key, from_json(item)) for key, item in tree.items())

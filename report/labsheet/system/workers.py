@@ -35,6 +35,10 @@ _ENVIRONMENT = {
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
 }
+# Fresh memory costs a fault for each page. So glibc takes large pages, and keeps what is freed.
+_MALLOC = {"hugetlb": 1, "top_pad": 2**23, "mmap_threshold": 2**25, "trim_threshold": 2**27}
+if FORKS:
+    _ENVIRONMENT["GLIBC_TUNABLES"] = ":".join(f"glibc.malloc.{k}={v}" for k, v in _MALLOC.items())
 
 _running: set[Any] = set()
 _starting = threading.Lock()

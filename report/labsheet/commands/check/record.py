@@ -10,7 +10,6 @@ from typing import Any
 from PIL import Image
 
 from labsheet.formats.sheet import Sheet
-from labsheet.lab.display.images import on_white, png_of
 from labsheet.lab.results import embedded_pictures, text_of
 from labsheet.lab.values import Fit, Items, Omitted, Outline, Record, kind_of, to_json
 from labsheet.quarto import markup
@@ -18,6 +17,7 @@ from labsheet.quarto.page import Page
 from labsheet.system.cache import Files
 from labsheet.system.dom import find, make, swap, words_of
 from labsheet.system.fingerprints import digest
+from labsheet.system.pixels import on_white, png_of
 from labsheet.worksheet.model import Check, Hint, Shown, Solution, Worksheet
 from labstats.answers import Grid
 

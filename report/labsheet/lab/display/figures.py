@@ -7,9 +7,10 @@ from typing import Any
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
+from labsheet.system.pixels import DPI, plot_png
+
 from ..results import Figure
 from .descriptions import describe
-from .images import DPI, cropped, on_white, png_of
 
 
 def open_figures() -> list[Any]:
@@ -33,8 +34,7 @@ def is_blank(figure: Any) -> bool:
 def figure_of(figure: Any, draw: bool) -> Figure:
     made = Figure(b"", 0, 0, DPI, describe(figure))
     if draw:
-        image = _pixels(figure)
-        made = Figure(png_of(image), image.width, image.height, DPI, made.description)
+        made = Figure(*plot_png(_pixels(figure)), DPI, made.description)
     figure._labsheet_shown, figure.stale = True, False
     return made
 
@@ -48,8 +48,8 @@ def _pixels(figure: Any) -> Image.Image:
     if _runs_off(figure, drawn):
         whole = io.BytesIO()
         figure.savefig(whole, format="tiff", dpi=DPI, bbox_inches="tight")
-        drawn = Image.open(whole).convert("RGBA")
-    return cropped(on_white(drawn))
+        return Image.open(whole)
+    return drawn
 
 
 def _runs_off(figure: Any, drawn: Any) -> bool:

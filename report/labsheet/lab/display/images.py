@@ -6,37 +6,16 @@ from base64 import b64encode
 from typing import Any
 
 from lxml import etree
-from PIL import Image, ImageChops, ImageOps
+from PIL import Image, ImageOps
+
+from labsheet.system.pixels import DPI, on_white, png_of
 
 from ..results import Figure, Live
 from .descriptions import word
 
-DPI = 200
 SCREEN_DPI = 96
 
 _FONT = re.compile(r"\bfont(-family)?\s*:[^;}!]*")
-
-
-def on_white(image: Image.Image) -> Image.Image:
-    image = image.convert("RGBA")
-    sheet = Image.new("RGB", image.size, "white")
-    sheet.paste(image, mask=image)
-    return sheet
-
-
-def cropped(image: Image.Image) -> Image.Image:
-    """With only a narrow margin of white."""
-    if not (box := ImageChops.invert(image).getbbox()):
-        return image
-    left, top, right, bottom = box
-    margin = DPI // 25
-    right, bottom = min(right + margin, image.width), min(bottom + margin, image.height)
-    return image.crop((max(left - margin, 0), max(top - margin, 0), right, bottom))
-
-
-def png_of(image: Image.Image) -> bytes:
-    image.save(png := io.BytesIO(), "png", compress_level=3)
-    return png.getvalue()
 
 
 def image_of(data: bytes, asked: dict[str, Any], draw: bool) -> Figure:
