@@ -35,6 +35,7 @@ def measure(peers: Peers, knitr: Path, scratch: Path) -> Iterator[Row]:
     yield Row("--help", seconds(lambda: labsheet(ours, "--help"), 5), peer, 50)
 
     yield from preview.prose_saved(peers, ours, theirs)
+    yield from preview.last_step_edited(peers, ours, theirs)
     printed = seconds(lambda: peers.render(theirs / "weekly.qmd", "--to", "typst"), ROUNDS)
     yield Row("Class set of 40, per sheet", class_set(ours, 40) / 40, printed, 8)
 

@@ -11,7 +11,7 @@ from labsheet.commands.add.planning import plan_lab
 from labsheet.commands.add.wishes import Wishes
 from labsheet.course.script import with_parameters
 from labsheet.course.settings import load_course
-from labsheet.lab.results import Notice
+from labsheet.lab.results import Notice, Results
 from labsheet.quarto.manuscript import Manuscript
 from labsheet.worksheet.template import Template
 
@@ -44,7 +44,7 @@ def worksheet(root, **parameters):
     steps = with_parameters(list(lab.sources.steps), parameters, "")
     lab = replace(lab, sources=replace(lab.sources, steps=tuple(steps)))
     start_workers()
-    results = lab.again(lab.task(draw=False))
+    results = Results.from_json(lab.again(lab.task(draw=False)))
     template = Template(root, lab.sources, {})
     edition = template.fill(results).worksheet
     assert max(len(line) for step in results.steps for line in step.source.split("\n")) <= 84

@@ -23,7 +23,7 @@ from labsheet.system.fingerprints import digest, path_state
 from labsheet.worksheet.edition import released
 from labsheet.worksheet.front_matter import page_language
 from labsheet.worksheet.model import Worksheet
-from labsheet.worksheet.template import Template
+from labsheet.worksheet.template import Filled, Template
 from labsheet.worksheet.typed.watch import remembered, stale_numbers, watch_file
 
 from .packing import Packing, pack
@@ -58,6 +58,8 @@ class Draft:
     public: Worksheet
     notes: list[Problem]
     inputs: dict[str, str]
+    filled: Filled
+    template: Template
     repeat: Repeat
     written: Written
     packing: Packing | None = None
@@ -141,32 +143,27 @@ def write_draft(
     whole = filled.worksheet if is_bare else guarded(filled, template, reruns, repeat)
     public = released(whole, release)
     written = written_by(course, run, filled.flow, release)
-    packing, warnings = None, []
-    if care.pack and lab.sources.steps:
-        rehearsed = repeat if care.rehearse else None
-        packing = pack(course, filled.flow, whole, public, reruns, rehearsed, written.kept_back)
-    if (care.rehearse or care.repeat) and lab.sources.steps:
-        repeat.stop_if_relied_on(filled, template)
-        warnings = list(repeat.warning(filled))
     notes = [*lab.sources.notes, *filled.notes]
     inputs = {
         name: path_state(course.root / name)
         for name in (*lab.sources.files, *template.files, watch_file(lab.name))
     }
-    return Draft(
-        course,
-        lab.name,
-        run,
-        release,
-        whole,
-        public,
-        notes,
-        inputs,
-        repeat,
-        written,
-        packing,
-        tuple(warnings),
-    )
+    facts = (notes, inputs, filled, template, repeat, written)
+    return proved(Draft(course, lab.name, run, release, whole, public, *facts), care)
+
+
+def proved(draft: Draft, care: Care) -> Draft:
+    """With its packs and its second run, for which Quarto need not wait."""
+    filled, repeat = draft.filled, draft.repeat
+    if care.pack and draft.run.results.steps:
+        editions, kept_back = (draft.whole, draft.public), draft.written.kept_back
+        rehearsed = repeat if care.rehearse else None
+        packing = pack(draft.course, filled.flow, *editions, repeat.reruns, rehearsed, kept_back)
+        draft = replace(draft, packing=packing)
+    if (care.rehearse or care.repeat) and draft.run.results.steps:
+        repeat.stop_if_relied_on(filled, draft.template)
+        draft = replace(draft, warnings=tuple(repeat.warning(filled)))
+    return draft
 
 
 def _check_early(course: Course, whole: Worksheet) -> None:

@@ -17,7 +17,8 @@ from .kit.files import Supplies
 from .kit.filling import filled_in
 from .kit.layout import Layout, layout_of
 from .kit.licences import licences
-from .proofs.rehearsal import perform, rehearse
+from .proofs.notebooks import Notebook, rehearse_all
+from .proofs.rehearsal import perform
 from .proofs.repeating import Repeat
 from .proofs.reruns import Reruns
 
@@ -65,19 +66,16 @@ def pack(
         layout_of(lab.sources, [solved], given | needed),
     )
     if repeat:
-        got = rehearse(f"{lab.name}-solutions.ipynb", solved, layouts[1], flow, (), reruns, repeat)
-        if sources_of(solved.cells) == lab.sources.steps and repeat.agrees(got):
-            repeat.again = got  # It was the whole lab.
+        others = []
         if (sources_of(starter.cells), layouts[0]) != (sources_of(solved.cells), layouts[1]):
-            rehearse(f"{lab.name}.ipynb", starter, layouts[0], flow, waiting, reruns, repeat)
+            others.append(Notebook(f"{lab.name}.ipynb", starter, layouts[0], waiting))
         if filled := filled_in(lab, flow, whole, starter, solved):
             plan, reads = filled
-            layout = layout_of(
-                lab.sources, [plan], given | {n: needed[n] for n in reads & needed.keys()}
-            )
-            rehearse(
-                f"{lab.name}.ipynb with its gaps filled", plan, layout, flow, (), reruns, repeat
-            )
+            files = given | {name: needed[name] for name in reads & needed.keys()}
+            layout = layout_of(lab.sources, [plan], files)
+            others.append(Notebook(f"{lab.name}.ipynb with its gaps filled", plan, layout))
+        first = Notebook(f"{lab.name}-solutions.ipynb", solved, layouts[1])
+        rehearse_all(first, others, flow, reruns, repeat)
 
     on_page = {SETUP, *(p.step for p in public.pieces() if isinstance(p, Shown) and p.code)}
     holds = [

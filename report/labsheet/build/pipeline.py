@@ -2,10 +2,14 @@
 
 import shutil
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
+from operator import call
 from pathlib import Path
+from typing import Any
 
 from labsheet.course.layout import INSTRUCTOR, SETTINGS, SITE, TEMPLATES
 from labsheet.course.release import Release, schedule, unzoned
@@ -14,10 +18,11 @@ from labsheet.course.unlisted import unlisted_templates
 from labsheet.errors import CourseError, stop_on
 from labsheet.formats.styles import own_files
 from labsheet.formats.table import FORMATS, WEB, Format
+from labsheet.lab.checkpoints import Checkpoints
 from labsheet.lab.runner import Lab, Run
 from labsheet.progress import Progress
 from labsheet.quarto.project import Project
-from labsheet.quarto.renderer import Renderer
+from labsheet.quarto.renderer import MOST_PROCESSES, Renderer
 from labsheet.system import pango, programs, workers
 from labsheet.system.cache import write_whole
 from labsheet.system.dependence import saved_since
@@ -26,7 +31,7 @@ from labsheet.system.fingerprints import bytes_state, path_state
 from . import report, unreleased
 from .assembly import Output, assemble, resource_patterns
 from .chain import run_labs
-from .draft import MADE, Care, Draft, lab_of, run_without_lab, write_draft
+from .draft import MADE, Care, Draft, lab_of, proved, run_without_lab, write_draft
 from .handout import Handout, Order, make_handouts
 from .request import Request
 from .stamp import circumstances, stamp_text
@@ -37,14 +42,23 @@ from .swap import cache_of, locked, swap_in
 class Builder:
     """Makes a course's output in memory. It keeps Quarto warm, so close it after use."""
 
-    def __init__(self, root: Path, progress: Progress, afresh: bool = False) -> None:
+    def __init__(
+        self,
+        root: Path,
+        progress: Progress,
+        afresh: bool = False,
+        checkpoints: Checkpoints | None = None,
+    ) -> None:
         """If `afresh`, no lab's results are taken from the cache."""
         self.root, self.progress, self._afresh = root, progress, afresh
         self.cache = cache_of(root)
-        self.renderer = Renderer(self.cache, progress)
+        self.renderer, self._quartos = Renderer(self.cache, progress), MOST_PROCESSES
+        self.checkpoints = checkpoints
 
     def close(self) -> None:
         self.renderer.close()
+        if self.checkpoints:
+            self.checkpoints.close()
 
     def make(
         self, course: Course, request: Request, on_demand: bool = False, every_sheet: bool = False
@@ -57,13 +71,20 @@ class Builder:
 
         def make(orders: list[Order]) -> dict[Order, Handout]:
             cares = {page: self.care([f for p, f in orders if p == page]) for page, _ in orders}
-            self.renderer.warm(len(cares) - 1 or 1)
-            drafts = self.drafts(course, labs, runs, plan.releases, cares)
+            self.renderer.warm(min(len(cares) - 1 or 1, self._quartos))
+            unpacked = {p: replace(care, pack=False, rehearse=False) for p, care in cares.items()}
+            drafts = self.drafts(course, labs, runs, plan.releases, unpacked)
             private = [drafts[page].whole for page, format_ in orders if format_.with_solutions]
             # Quarto must not see an unreleased sheet beside the others, whose menus could name it.
             private += [draft.public for draft in drafts.values() if not draft.release.out]
             public = [draft.public for draft in drafts.values() if draft.release.out]
-            rendered = self.renderer.render(project, public, private)
+            pages = sorted((p for p in cares if cares[p].pack), key=lambda p: -runs[p].seconds)
+            jobs: list[Callable[[], Any]] = [
+                partial(self.renderer.render, project, public, private, self._quartos),
+                *(partial(proved, drafts[page], cares[page]) for page in pages),
+            ]
+            rendered, *packed = workers.each(call, jobs, workers.CORES)
+            drafts |= zip(pages, packed, strict=True)
             return make_handouts(orders, drafts, rendered, self.cache, self.progress)
 
         possible = [(page, f) for page in runs for f in _formats_of(course, labs[page])]
@@ -72,13 +93,13 @@ class Builder:
         return assemble(course, project, handouts, plan, possible, runs, on_demand, every_sheet)
 
     def runs(
-        self, course: Course, needed: Collection[str], formats: Iterable[Format]
+        self, course: Course, needed: Collection[str], formats: Collection[Format]
     ) -> tuple[dict[str, Lab], dict[str, Run]]:
         """The sheets, and the runs of those `needed` or at hand, in the site's order."""
 
         def read(name: str) -> Lab | None:
             try:
-                return lab_of(course, name)
+                return replace(lab_of(course, name), checkpoints=self.checkpoints)
             except CourseError:
                 if name in needed:
                     raise
@@ -95,7 +116,10 @@ class Builder:
         kept = {name: found for name in usable if (found := labs[name].cached(self.cache, seen))}
         due = [lab for name, lab in labs.items() if name in needed and name not in kept]
         start_workers(due or labs.values(), formats)
-        self.renderer.warm(len(due))
+        # Each Quarto costs a second to start, and rehearsals keep the other cores busy.
+        rehearses = due and any(format_.needs_code for format_ in formats)
+        self._quartos = max(MOST_PROCESSES // 2, 1) if rehearses else MOST_PROCESSES
+        self.renderer.warm(min(len(due), self._quartos))
         programs.assets()
         runs = {name: run_without_lab(course, name) for name in sheets.keys() - labs.keys()}
         runs |= run_labs(labs, kept, needed, run)

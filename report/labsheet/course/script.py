@@ -8,6 +8,7 @@ import tokenize
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from labsheet.errors import Place, error, suggest
 
@@ -29,6 +30,12 @@ class Source:
 def code_of(steps: Iterable[Source]) -> str:
     """All that decides what the steps do. Where they stand does not: new prose moves them."""
     return repr([(step.name, step.text, step.may_fail) for step in steps])
+
+
+def steps_shared(one: Iterable[Source], other: Iterable[Source]) -> int:
+    """How many steps the two begin with alike."""
+    alike = (code_of([a]) == code_of([b]) for a, b in zip(one, other, strict=False))
+    return sum(takewhile(bool, alike))
 
 
 def split_script(text: str, file: str) -> list[Source]:

@@ -1,27 +1,29 @@
 """Running a lab's steps. This is all that happens in the lab's own process."""
 
 import json
+import math
 import os
 import sys
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import matplotlib
 import pandas as pd
 
 from labsheet.course.script import Source
-from labsheet.system.workers import leave_note
+from labsheet.system.worker import leave_note
 
 from .capture import Capture
 from .display.descriptions import describe_in
 from .faults import explain, headline
 from .generators import seed_globals
 from .keeping import Keeper
+from .pausing import Pauser
 from .printout import printout
-from .results import Results, Step
+from .results import Act, Results, Step
 from .shell import Shell
-from .task import Outcome, Task
+from .task import Outcome, Pause, Task
 from .tracing import Tracer
 from .values import Record
 from .view import View
@@ -34,21 +36,36 @@ def execute(task: Task, view: View) -> Outcome:
     script = view.folder / task.script
     _prepare(view, task, script)
     shell, watch, keeper = Shell(script), Watch(view), Keeper()
-    run = _Run(task, view.folder, shell, Tracer(shell, watch, script))
-    ran = []
+    tracer = Tracer(shell, watch, script)
+    pauser = Pauser(view, watch) if task.pause_at or task.pause_after < math.inf else None
+
+    def reached(steps: int, seconds: float, gained: float) -> Pause:
+        return Pause(
+            steps,
+            seconds,
+            gained,
+            frozenset(watch.depends),
+            _own_modules(view.folder),
+            str(LIBRARIES),
+        )
+
+    ran: list[tuple[Capture, tuple[Act, ...]]] = []
     try:
-        for source in task.steps:
+        while len(ran) < len(task.steps):
+            source = task.steps[len(ran)]
             leave_note((source.name, source.place))
-            capture, first = Capture(view.folder, source.name in task.drawn), len(run.tracer.acts)
-            run.step(source, capture)
-            acts = keeper.step(run.tracer.acts[first:], shell.variables)
-            ran.append((Step(source.name, source.place, source.text, (), acts), capture))
+            capture, first = Capture(view.folder, source.name in task.drawn), len(tracer.acts)
+            _Run(task, view.folder, shell, tracer).step(source, capture)
+            ran.append((capture, keeper.step(tracer.acts[first:], shell.variables)))
+            if pauser and (resumed := pauser.after(len(ran), task, reached)):
+                task = resumed
+                shell.moved(task.steps[: len(ran)])
     finally:
         printout().release()
     watch.finish()
     steps = (  # Only now, since a later step may update an earlier one's display.
-        replace(step, outputs=capture.outputs, values=Record(started.items()))
-        for (step, capture), started in zip(ran, keeper.started, strict=True)
+        Step(s.name, s.place, s.text, capture.outputs, acts, Record(started.items()))
+        for s, (capture, acts), started in zip(task.steps, ran, keeper.started, strict=True)
     )
     stored = Results(task.name, keeper.last(shell.variables), tuple(steps)).to_json()
     for path, short in ((view.folder, "."), (view.scratch, "…")):  # A value may hold one.
@@ -57,7 +74,7 @@ def execute(task: Task, view: View) -> Outcome:
         stored.encode(),
         frozenset(watch.depends),
         frozenset(name for name in watch.written if not Path(name).is_absolute()),
-        run.tracer.restores,
+        tracer.restores,
         _own_modules(view.folder),
         str(LIBRARIES),
     )

@@ -31,7 +31,15 @@ class Printout(io.TextIOWrapper):
         super().__init__(raw, "utf-8", "backslashreplace", "", write_through=True)
         self._written, self._overflowed = 0, False
         sys.stdout = sys.stderr = self
+        self.go_on()
+
+    def go_on(self) -> None:
+        """In a new process, which has no threads, and whose file another may have written to."""
+        self._empty()
         threading.Thread(target=self._spare_the_disk, daemon=True).start()
+
+    def is_empty(self) -> bool:
+        return not os.fstat(self._file.fileno()).st_size
 
     def write(self, text: str) -> int:
         if not text.startswith("\r"):  # A progress bar only writes over itself.

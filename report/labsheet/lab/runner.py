@@ -1,33 +1,30 @@
 """A lab's results: from the cache while nothing they depend on has changed, else from a run."""
 
-import os
 import pickle
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from labsheet.course.language import ENGLISH, Language
-from labsheet.course.layout import SETTINGS
 from labsheet.course.script import code_of
 from labsheet.course.sources import Sources
-from labsheet.errors import Place, error
-from labsheet.system import dependence, workers
+from labsheet.system import dependence
 from labsheet.system.cache import Cache, Files
-from labsheet.system.fingerprints import bytes_state, digest, product
-from labsheet.system.inventory import inventory, signature
+from labsheet.system.fingerprints import digest, product
+from labsheet.system.inventory import inventory
 
+from .checkpoints import Checkpoints
+from .performing import performed
 from .results import Results
-from .task import Outcome, Task
-from .view import View, view_of
+from .setting import Setting, share_of
+from .task import Task
+from .view import View
 
 MOST_KEPT = 100_000_000  # Bytes, of one file that a lab writes.
 
-_CALENDAR = re.compile(
-    rb"\b(today|now|utcnow|localtime|gmtime|ctime|time\.time|time\.strftime)\b[(\"']"
-)
 # Libraries that are slow to import and safe to fork, for the workers' server to import once.
 _SHARED = ("statsmodels", "sklearn", "scipy", "seaborn")
 _LABSTATS = (
@@ -60,9 +57,7 @@ class Run:
         return self.first_key or digest(self.stored, repr(read), *files)
 
     def share_of(self, over: Mapping[str, bytes]) -> Files:
-        """Those of the files that it opened, looked for, or would have seen in a listing."""
-        touched = {*self.inputs, *self.supplied}
-        return {n: data for n, data in over.items() if {n, n.rpartition("/")[0] or "."} & touched}
+        return share_of(over, [*self.inputs, *self.supplied])
 
 
 @dataclass(frozen=True)
@@ -74,6 +69,7 @@ class Lab:
     time_limit: float
     over: Files = field(default_factory=dict)
     language: Language = ENGLISH
+    checkpoints: Checkpoints | None = None  # Without them, each run starts at the first step.
 
     @property
     def name(self) -> str:
@@ -111,66 +107,33 @@ class Lab:
         moved = run.results.placed(self.sources.steps)
         return replace(run, stored=moved.to_json().encode(), first_key=run.key)
 
-    def run(self, cache: Cache | None = None) -> Run:
+    def run(self, cache: Cache | None = None, pause_at: Iterable[int] = ()) -> Run:
         found, task, started = inventory(self.root), self.task(), time.monotonic()
-        with view_of(self.root, found, self.over) as view:
-            outcome = self._perform(task, view)
+        if self.checkpoints:  # An author who has edited a step is likely to edit it again.
+            task = replace(task, pause_at=frozenset(pause_at or [self.checkpoints.unedited(task)]))
+        setting = Setting(self.root, found, self.over)
+        with performed(task, setting, self.time_limit, self.checkpoints) as (view, outcome, start):
             made = _made(view, outcome.written)
-        names = sorted(outcome.depends - self.over.keys())
-        inputs = {name: self._state(name, found) for name in names}
-        code = [step.text.encode() for step in self.sources.steps]
-        code += [
-            (self.root / file).read_bytes() for file in outcome.modules.values() if file in found
-        ]
-        if any(map(_CALENDAR.search, code)):  # Reading the clock leaves no trace.
-            inputs[dependence.DAY] = dependence.state_of(self.root, dependence.DAY)
-        inputs[dependence.LIBRARIES] = digest(outcome.libraries)
-        supplied = Run(b"", dict.fromkeys(outcome.depends, "")).share_of(self.over)
-        seconds = time.monotonic() - started
         run = Run(
             outcome.stored,
-            inputs,
-            supplied,
+            setting.inputs(task.steps, outcome),
+            share_of(self.over, outcome.depends),
             made,
             outcome.restores,
             outcome.modules,
-            task.entropy,
-            seconds,
+            (start.task if start else task).entropy,
+            time.monotonic() - started + (start.pause.seconds if start else 0),
         )
         if cache:
             cache.put(self._key(), {"run": pickle.dumps(run), "places": self._places()})
         return run
 
-    def again(self, task: Task, alone: Files | None = None) -> Results:
-        """Another run, in a view of the course, or in a folder that holds nothing but `alone`."""
+    def again(self, task: Task, alone: Files | None = None) -> bytes:
+        """Another run's results, as JSON. It has a view of the course, or nothing but `alone`."""
         found, over = (inventory(self.root), self.over) if alone is None else (None, alone)
-        with view_of(self.root, found, over) as view:
-            return Results.from_json(self._perform(task, view).stored)
-
-    def _perform(self, task: Task, view: View) -> Outcome:
-        try:
-            return workers.run(_execute, task, view, seconds=self.time_limit)
-        except workers.WorkerLostError as lost:
-            step, place = lost.note or ("", Place(self.sources.files[0]))
-            if lost.exit_code is None:
-                message = (
-                    f"The lab was still in step `{step}` at its time limit of {self.time_limit:g} "
-                    f"seconds. If it needs longer, raise `time-limit` in {SETTINGS}."
-                )
-            else:
-                message = f"Python stopped in step `{step}`, with exit code {lost.exit_code}."
-            raise error(message, *place) from None
-
-    def _state(self, name: str, found: Mapping[str, os.stat_result]) -> str:
-        """As the lab found it. A file saved during the run must count as changed."""
-        if name in (dependence.NAMES, dependence.DATA):
-            return dependence.course_state(found, name)
-        state, path = dependence.state_of(self.root, name), self.root / name
-        if name in found and not (
-            path.exists() and signature(path.stat()) == signature(found[name])
-        ):
-            return bytes_state(b"changed since")
-        return state
+        setting, same_luck = Setting(self.root, found, over), alone is None
+        with performed(task, setting, self.time_limit, self.checkpoints, same_luck) as (_, got, _):
+            return got.stored
 
     def _key(self) -> str:
         sources, words = self.sources, repr(self.language.group("alt-"))
@@ -186,9 +149,3 @@ def _made(view: View, written: frozenset[str]) -> Files:
     return {
         n: p.read_bytes() for n, p in paths.items() if p.is_file() and p.stat().st_size < MOST_KEPT
     }
-
-
-def _execute(task: Task, view: View) -> Outcome:
-    from .execute import execute  # Here, so that only the worker pays for pandas.
-
-    return execute(task, view)

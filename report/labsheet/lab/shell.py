@@ -4,6 +4,7 @@ import builtins
 import getpass
 import linecache
 import multiprocessing
+from collections.abc import Iterable
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
@@ -44,6 +45,10 @@ class Shell:
         linecache.cache[file] = (len(source.text), None, lines, file)  # For `inspect` and `f??`.
         self._kernel.begin_cell(source.text)
         return split(source.text, file, self._kernel.transform_cell)
+
+    def moved(self, steps: Iterable[Source]) -> None:
+        """Steps that have run stand elsewhere in their file now."""
+        self.sources |= {f"<step {source.name}>": source for source in steps}
 
     def compile(self, statement: Statement) -> CodeType:
         return self._kernel.compile_statement(statement)

@@ -1,5 +1,6 @@
 """What a lab's process is asked to do, and what it answers."""
 
+import math
 import secrets
 from dataclasses import dataclass, field
 
@@ -17,6 +18,22 @@ class Task:
     tolerant: frozenset[str] = frozenset()  # The steps in which a failed statement is passed over.
     entropy: int = field(default_factory=lambda: secrets.randbits(32))  # For global generators.
     language: Language = ENGLISH  # In which figures are described.
+    # Where it leaves checkpoints: after these numbers of steps, and after each step that ends
+    # this many seconds after the last one.
+    pause_at: frozenset[int] = frozenset()
+    pause_after: float = math.inf
+
+
+@dataclass(frozen=True)
+class Pause:
+    """How far a run had come when it left a checkpoint."""
+
+    steps: int
+    seconds: float  # That those took.
+    gained: float  # How many of them since the checkpoint before.
+    depends: frozenset[str]
+    modules: dict[str, str]
+    libraries: str
 
 
 @dataclass(frozen=True)

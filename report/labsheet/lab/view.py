@@ -36,11 +36,16 @@ class View:
 
 @contextmanager
 def view_of(
-    root: Path, found: Mapping[str, os.stat_result] | None, over: Mapping[str, bytes]
+    root: Path,
+    found: Mapping[str, os.stat_result] | None,
+    over: Mapping[str, bytes],
+    scratch: Path,
 ) -> Iterator[View]:
-    """The files `found` in the course, with `over` laid over them. With None, only those."""
-    with TemporaryDirectory(prefix="labsheet-", ignore_cleanup_errors=True) as name:
-        scratch = Path(name).resolve()
+    """The files `found` in the course, with `over` laid over them. With None, only those.
+
+    A run that resumes another needs the `scratch` of that one, since it knows those paths.
+    """
+    with _emptied_after(scratch):
         above = [*reversed(root.parents[:LEVELS]), root]
         folder = scratch.joinpath("view", *(path.name for path in above[1:]))
         folder.mkdir(parents=True)
@@ -54,6 +59,17 @@ def view_of(
         for path in (*(folder / name for name in (*sizes, *files)), *neighbours):
             forget_access(path)
         yield View(folder, scratch, root, (*sizes, *files), neighbours, _tells_reads(scratch))
+
+
+@contextmanager
+def _emptied_after(scratch: Path) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        with TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as bin_:
+            for path in list(scratch.iterdir()):
+                with suppress(OSError):  # The bin itself, and what Windows still has open.
+                    path.rename(Path(bin_, path.name))
 
 
 def forget_access(path: Path | str) -> None:

@@ -92,6 +92,14 @@ class Watch:
             if link.lstat().st_atime_ns != LONG_AGO:
                 self._named(link.resolve())
 
+    def go_on_in(self, view: View) -> None:
+        """The same folder, filled afresh."""
+        self._view = view
+        self._known |= {name: self._inside + name for name in view.names}
+
+    def is_input(self, path: Path) -> bool:
+        return bool(self._name(path))
+
     def _named(self, path: Path) -> None:
         if (name := self._name(path)) and Path(name).is_absolute():
             self.named.add(name)

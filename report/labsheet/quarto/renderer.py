@@ -50,7 +50,11 @@ class Renderer:
             process.kill()
 
     def render(
-        self, project: Project, public: Sequence[Worksheet], private: Sequence[Worksheet] = ()
+        self,
+        project: Project,
+        public: Sequence[Worksheet],
+        private: Sequence[Worksheet] = (),
+        processes: int = MOST_PROCESSES,
     ) -> dict[Worksheet, Rendered]:
         """`private` editions hold withheld solutions, and never share a folder with the others."""
         written = {edition: Manuscript(edition) for edition in (*public, *private)}
@@ -67,14 +71,14 @@ class Renderer:
             if wanted := [manuscript for group in groups for manuscript in group]:
                 names = ", ".join(dict.fromkeys(manuscript.name for manuscript in wanted))
                 with self._progress.doing(f"Quarto renders {names}"):
-                    self._render_groups(project, [group for group in groups if group])
+                    self._render_groups(project, [group for group in groups if group], processes)
                 found = {e: page or self.cached(project, written[e]) for e, page in found.items()}
         return {edition: page for edition, page in found.items() if page}
 
-    def _render_groups(self, project: Project, groups: list[list[Manuscript]]) -> None:
+    def _render_groups(self, project: Project, groups: list[list[Manuscript]], most: int) -> None:
         # Quarto keeps compiled styles in one folder per user, and does not lock it while writing.
         compiled = theme_cache.folder() / project.theme_key
-        processes = MOST_PROCESSES if compiled.exists() else 1
+        processes = most if compiled.exists() else 1
         shares = max(processes // len(groups), 1)
         ordered = [
             sorted(group, key=lambda manuscript: -len(manuscript.markdown)) for group in groups

@@ -2,18 +2,18 @@
 
 import multiprocessing
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from labsheet.errors import CourseError, stop_on
 
-from .offspring import kill_group, lead_group
+from .offspring import kill_group
+from .paused import Paused
+from .worker import serve
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -35,8 +35,8 @@ _ENVIRONMENT = {
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
 }
-# Fresh memory costs a fault for each page. So glibc takes large pages, and keeps what is freed.
-_MALLOC = {"hugetlb": 1, "top_pad": 2**23, "mmap_threshold": 2**25, "trim_threshold": 2**27}
+# Fresh memory costs a fault for each page. So glibc keeps what is freed, to use again.
+_MALLOC = {"top_pad": 2**23, "mmap_threshold": 2**25, "trim_threshold": 2**27}
 if FORKS:
     _ENVIRONMENT["GLIBC_TUNABLES"] = ":".join(f"glibc.malloc.{k}={v}" for k, v in _MALLOC.items())
 
@@ -83,13 +83,29 @@ def _workers_environment() -> Iterator[None]:
                 os.environ.pop(name) if value is None else os.environ.update({name: value})
 
 
-def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -> T:
-    """`work(*arguments)` in a fresh process."""
+def run(
+    work: Callable[..., T],
+    *arguments: Any,
+    seconds: float | None = None,
+    resuming: Paused | None = None,
+    keep: Callable[[Paused, Any], object] | None = None,
+) -> T:
+    """`work(*arguments)` in a fresh process, or in a copy of one that paused during such work.
+
+    `keep` is given each copy that the work leaves paused, with its note.
+    """
     stop_if_cancelled()
-    ours, theirs = _context.Pipe(duplex=False)
-    process = _context.Process(target=_serve, args=(theirs, work, arguments))
-    with _starting if FORKS else _workers_environment():
-        process.start()
+    ours, theirs = _context.Pipe(duplex=FORKS)
+    process: Any
+    if resuming:
+        try:
+            process = resuming.resume(theirs)
+        except (EOFError, OSError):
+            raise WorkerLostError(1, None) from None
+    else:
+        process = _context.Process(target=serve, args=(theirs, work, arguments))
+        with _starting if FORKS else _workers_environment():
+            process.start()
     theirs.close()
     _running.add(process)
     note, expired = None, threading.Event()
@@ -103,13 +119,18 @@ def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -
     timer.start()
     try:
         stop_if_cancelled()  # It may have started too late to be killed.
+        if resuming:
+            ours.send(arguments)
         while True:
             kind, answer = ours.recv()
             if kind == "result":
                 return answer  # type: ignore[no-any-return]
             if kind == "error":
                 raise answer
-            note = answer
+            if kind == "note":
+                note = answer
+            elif keep:
+                keep(Paused(ours), answer)
     except (EOFError, OSError):
         process.join()
         stop_if_cancelled()
@@ -119,9 +140,11 @@ def run(work: Callable[..., T], *arguments: Any, seconds: float | None = None) -
         kill_group(process)
         _running.discard(process)
         ours.close()
+        if resuming:  # The next run shares its open files.
+            process.join()
 
 
-def each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
+def each(work: Callable[[S], T], items: Sequence[S], at_once: int = 0) -> list[T]:
     """`work` on every item, side by side. Reports the problems of all, not just of the first."""
 
     def attempt(item: S) -> T | CourseError | CancelledError:
@@ -132,7 +155,7 @@ def each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
             return fault
 
     # Three jobs on two cores end soonest if they share them.
-    pool = ThreadPoolExecutor(CORES if len(items) > 2 * CORES else 2 * CORES)
+    pool = ThreadPoolExecutor(at_once or (CORES if len(items) > 2 * CORES else 2 * CORES))
     try:
         outcomes = list(pool.map(attempt, items))
     except BaseException:
@@ -165,28 +188,3 @@ def resume() -> None:
 def stop_if_cancelled() -> None:
     if _cancelled.is_set():
         raise CancelledError
-
-
-_parent: Any = None
-
-
-def leave_note(note: object) -> None:
-    """From a worker: what to tell the author if this process hangs or dies from here on."""
-    _parent.send(("note", note))
-
-
-def _serve(parent: Connection, work: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-    global _parent
-    _parent = parent
-    lead_group()
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-    try:
-        parent.send(("result", work(*arguments)))
-    except CourseError as fault:
-        parent.send(("error", fault))
-
-
-def _die_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1) if sys.platform == "win32" else os.killpg(0, signal.SIGKILL)

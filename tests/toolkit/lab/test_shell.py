@@ -37,7 +37,7 @@ def run(folder, cells, **options):
     (folder / "labs").mkdir(exist_ok=True)
     start_workers()
     lab = Lab(folder, Sources("a", ("labs/a.ipynb",), "labs", tuple(sources), None), 200)
-    return lab.again(lab.task(options.get("draw", True)))
+    return Results.from_json(lab.again(lab.task(options.get("draw", True))))
 
 
 def outputs(results):

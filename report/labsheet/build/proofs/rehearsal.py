@@ -1,6 +1,6 @@
 """Running each notebook as a student would, from its pack alone, and comparing with the page."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from labsheet.build.kit.cells import Cell, Plan, sources_of
 from labsheet.build.kit.layout import Layout
@@ -15,6 +15,11 @@ from .repeating import Repeat
 from .reruns import Reruns, shows_otherwise
 
 
+def steps_of(plan: Plan, layout: Layout, reruns: Reruns) -> tuple[Source, ...]:
+    opening = Source("opening", Place(reruns.lab.sources.files[0]), layout.opening)
+    return opening, *sources_of(plan.cells)
+
+
 def perform(
     what: str,
     plan: Plan,
@@ -22,13 +27,14 @@ def perform(
     flow: Flow,
     waiting: Container[str],
     reruns: Reruns,
+    pause_at: Iterable[int] = (),
     again: bool = False,
 ) -> Results:
     """`what` names the notebook. The steps `waiting` for a student's answer may fail."""
-    opening = Source("opening", Place(reruns.lab.sources.files[0]), layout.opening)
-    steps, why = (opening, *sources_of(plan.cells)), f"Rehearsing {what}{' again' * again}"
+    steps, loose = steps_of(plan, layout, reruns), _loose(plan, flow, waiting)
+    why = f"Rehearsing {what}{' again' * again}"
     try:
-        return reruns.alone(why, steps, _loose(plan, flow, waiting), layout.folder, layout.files)
+        return reruns.alone(why, steps, loose, layout.folder, layout.files, pause_at)
     except CourseError as fault:
         [problem, *_] = fault.problems
         message = f"Run from the lab pack alone, {what} stops here with {problem.message}"
@@ -43,6 +49,7 @@ def rehearse(
     waiting: Container[str],
     reruns: Reruns,
     repeat: Repeat,
+    pause_at: Iterable[int] = (),
 ) -> Results:
     first, loose = reruns.run.results, _loose(plan, flow, waiting)
     # Code that finds an old copy of the file that it is to write may say so.
@@ -64,10 +71,10 @@ def rehearse(
             return False
         return not repeat.names.intersection(n for act in acts for n in (*act.uses, *act.binds))
 
-    got = perform(what, plan, layout, flow, waiting, reruns)
+    got = perform(what, plan, layout, flow, waiting, reruns, pause_at)
     if missed := [cell.step for cell in plan.cells if misses(cell, got)]:
         # What differs by chance is unlikely to differ twice in the same way.
-        twice = perform(what, plan, layout, flow, waiting, reruns, again=True)
+        twice = perform(what, plan, layout, flow, waiting, reruns.using(None), again=True)
         for step in missed:
             one, other = got.named[step], twice.named[step]
             if not shows_otherwise(one, other) and repr(one.values) == repr(other.values):

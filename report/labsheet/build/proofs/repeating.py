@@ -1,13 +1,15 @@
 """What of a lab does not repeat, as a second run shows: unseeded draws, timings and the like."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate
+from operator import or_
 from typing import Any
 
 from labsheet.errors import CourseError, Place, Problem, stop_on
-from labsheet.lab.results import GLOBAL_NUMPY, GLOBAL_PYTHON, Results
+from labsheet.lab.results import GLOBAL_NUMPY, GLOBAL_PYTHON, Results, Step
 from labsheet.lab.values import Fit, Frame, Omitted, Record, differs, kind_of
 from labsheet.worksheet.edition import first_difference
 from labsheet.worksheet.template import Filled, Template
@@ -29,16 +31,18 @@ class Repeat:
     """The second run is made only when something is asked of it."""
 
     def __init__(self, reruns: Reruns, draw: bool = False) -> None:
-        self._reruns, self._first, self._draw = reruns, reruns.run.results, draw
+        self.reruns, self._first, self._draw = reruns, reruns.run.results, draw
 
     @cached_property
     def again(self) -> Results:
-        lab = self._reruns.lab
+        lab = self.reruns.lab
         drawn = self._first.named if self._draw else ()
-        return self._reruns.in_course(f"Running {lab.name} again", lab.sources.steps, drawn)
+        return self.reruns.in_course(f"Running {lab.name} again", lab.sources.steps, drawn)
 
-    def agrees(self, results: Results) -> bool:
-        return not any(self._differences(results))
+    def settle_by(self, reproduce: Callable[[], Results]) -> None:
+        """Spares the second run if another, with every step in any order, gives all the same."""
+        if "again" not in vars(self) and not self._draw and _reproduces(self._first, reproduce()):
+            self.again = self._first
 
     @cached_property
     def names(self) -> set[str]:
@@ -125,6 +129,24 @@ class Repeat:
             for name in dict.fromkeys([*step.values, *other.values]):
                 if differs(step.values.get(name), other.values.get(name)):
                     yield step.name, name
+
+
+def _reproduces(first: Results, other: Results) -> bool:
+    """A value is listed at the step where it changes, which depends on the order of the steps."""
+
+    def standing(results: Results) -> dict[str, dict[str, Any]]:
+        values = accumulate((dict(step.values) for step in results.steps), or_)
+        return dict(zip((step.name for step in results.steps), values, strict=True))
+
+    def agree(step: Step, again: Step) -> bool:
+        one, two = ours[step.name], theirs[step.name]
+        return not shows_otherwise(step, again) and all(
+            name in one and name in two and not differs(one[name], two[name])
+            for name in {*step.values, *again.values}
+        )
+
+    ours, theirs = standing(first), standing(other)
+    return all(agree(step, other.named[step.name]) for step in first.steps)
 
 
 def _steady(first: Any, again: Any) -> Any:

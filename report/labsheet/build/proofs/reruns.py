@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from labsheet.course.script import Source, code_of
+from labsheet.lab.checkpoints import Checkpoints
 from labsheet.lab.results import Figure, Notice, Output, Results, Step, text_of
 from labsheet.lab.runner import Lab, Run
 from labsheet.lab.task import Task
@@ -18,6 +19,9 @@ class Reruns:
     run: Run
     cache: Cache | None
     progress: Progress
+
+    def using(self, checkpoints: Checkpoints | None) -> "Reruns":
+        return replace(self, lab=replace(self.lab, checkpoints=checkpoints))
 
     def in_course(
         self,
@@ -34,12 +38,18 @@ class Reruns:
             drawn=frozenset(drawn),
             tolerant=frozenset(tolerant),
         )
-        return self._results(
-            why, replace(task, entropy=self.run.entropy) if same_luck else task, None
-        )
+        if same_luck:
+            return self._results(why, self.lab, replace(task, entropy=self.run.entropy), None)
+        return self._results(why, replace(self.lab, checkpoints=None), task, None)
 
     def alone(
-        self, why: str, steps: Iterable[Source], tolerant: Iterable[str], folder: str, files: Files
+        self,
+        why: str,
+        steps: Iterable[Source],
+        tolerant: Iterable[str],
+        folder: str,
+        files: Files,
+        pause_at: Iterable[int] = (),
     ) -> Results:
         """In a folder that holds nothing but `files`."""
         name = self.lab.name
@@ -50,10 +60,11 @@ class Reruns:
             tuple(steps),
             tolerant=frozenset(tolerant),
             language=self.lab.language,
+            pause_at=frozenset(pause_at),
         )
-        return self._results(why, task, files)
+        return self._results(why, self.lab, task, files)
 
-    def _results(self, why: str, task: Task, files: Files | None) -> Results:
+    def _results(self, why: str, lab: Lab, task: Task, files: Files | None) -> Results:
         code = code_of(task.steps)
         facts = repr(
             [why, task.script, code, sorted(task.drawn), sorted(task.tolerant), libraries()]
@@ -64,10 +75,10 @@ class Reruns:
         if self.cache and (entry := self.cache.get(key)):
             return Results.from_json(entry["results"]).placed(task.steps)
         with self.progress.doing(why):
-            results = self.lab.again(task, files)
+            stored = lab.again(task, files)
         if self.cache:
-            self.cache.put(key, {"results": results.to_json().encode()})
-        return results
+            self.cache.put(key, {"results": stored})
+        return Results.from_json(stored)
 
 
 def shows_otherwise(first: Step, again: Step) -> bool:

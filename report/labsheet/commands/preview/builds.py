@@ -17,17 +17,23 @@ from labsheet.course.release import Override, schedule, unzoned
 from labsheet.course.settings import Course, load_course, untranslated
 from labsheet.errors import CourseError, error
 from labsheet.formats.table import FORMATS
+from labsheet.lab.checkpoints import Checkpoints
 from labsheet.system import workers
 
 from . import views
 from .board import Board, ShownProgress
+from .head_start import HeadStart
 from .saves import Saves
 from .views import LECTURER, STUDENT
+
+_CHECKPOINT_EVERY = 0.3  # Seconds of a lab's run.
 
 
 class Builds:
     def __init__(self, root: Path, board: Board, saves: Saves, solutions: Override) -> None:
-        self.builder = Builder(root, ShownProgress(board))
+        checkpoints = Checkpoints(_CHECKPOINT_EVERY)
+        self.builder = Builder(root, ShownProgress(board), checkpoints=checkpoints)
+        self.head_start = HeadStart(root, self.builder.cache, checkpoints)
         self.solutions: dict[str, Override] = {LECTURER: "open", STUDENT: solutions}
         self.edition = 0  # Counts the saves.
         self.next_release: datetime | None = None
@@ -42,6 +48,7 @@ class Builds:
             self._board.say(busy=True)
             if code:
                 workers.stop_all()
+                self.head_start.wait()
             self.builder.renderer.interrupt()
 
     def refresh(self, edition: int, saved: float) -> None:

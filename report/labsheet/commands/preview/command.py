@@ -138,5 +138,7 @@ class _Session:
                         basis = basis_of(builds.builder, course, page, builds.solutions[view])
                 if edition == builds.edition:
                     self._bases[view, name] = (edition, basis)
+            if not self._saved.is_set():
+                builds.head_start.give(name.removesuffix(".html"))
         if not self._saved.is_set():
             builds.warm()

@@ -1,0 +1,151 @@
+"""Leaving checkpoints: copies of the lab's process, from which a later run can go on.
+
+A copy has all the lab's variables, but none of its threads, and it shares its open files. So a lab
+that has any such thing at the end of a step leaves no checkpoint there.
+"""
+
+import importlib
+import os
+import re
+import stat
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from labsheet.system import worker
+
+from .printout import printout
+from .task import Pause, Task
+from .view import View, forget_access
+from .watch import Watch
+
+MOST_WRITTEN = 200_000_000  # Bytes of the lab's own files, which a checkpoint holds in memory.
+LEAST_GAIN = 0.03  # Seconds. A checkpoint costs about as much.
+
+
+@dataclass(frozen=True)
+class _Surroundings:
+    """What the lab has done outside its memory."""
+
+    files: dict[str, tuple[int, bytes]]  # The mode and content of what it made, parents first.
+    offsets: dict[tuple[int, Path], int]  # In the libraries' open files, such as fonts.
+    folder: Path
+
+    def restore(self) -> None:
+        for name, (mode, data) in self.files.items():
+            if stat.S_ISDIR(mode):
+                Path(name).mkdir(exist_ok=True)
+            else:
+                Path(name).unlink(missing_ok=True)  # It may be a link to the course's own.
+                Path(name).write_bytes(data)
+                Path(name).chmod(mode)
+                forget_access(name)
+        for opened in self.offsets.keys() & _descriptors():  # A fork closes some of them.
+            os.lseek(opened[0], self.offsets[opened], os.SEEK_SET)
+        os.chdir(self.folder)
+
+
+class Pauser:
+    def __init__(self, view: View, watch: Watch) -> None:
+        self._view, self._watch = view, watch
+        self._since, self._seconds = time.monotonic(), 0.0
+        self._note_start()
+
+    def _note_start(self) -> None:
+        self._given = {name: status.st_ino for name, status in _walk(self._view.scratch)}
+        self._descriptors, self._threads = _descriptors(), _threads()
+
+    def after(
+        self, steps: int, task: Task, describe: Callable[[int, float, float], Pause]
+    ) -> Task | None:
+        """Pause if it is due. Returns a task only in a later run, which goes on with that."""
+        gained = time.monotonic() - self._since
+        if gained < (LEAST_GAIN if steps in task.pause_at else task.pause_after):
+            return None
+        if not (left := self._surroundings()):
+            return None
+        self._seconds += gained
+        self._watch.finish()
+        resumed = worker.pause(describe(steps, self._seconds, gained))
+        self._since = time.monotonic()
+        if not resumed:
+            return None
+        self._view = resumed[1]
+        self._watch.go_on_in(self._view)
+        printout().go_on()
+        self._note_start()
+        self._descriptors -= left.offsets.keys()
+        left.restore()
+        importlib.invalidate_caches()
+        return cast(Task, resumed[0])
+
+    def _surroundings(self) -> _Surroundings | None:
+        """None if a copy of the process could not be given the same."""
+        if monitor := getattr(getattr(sys.modules.get("tqdm"), "tqdm", None), "monitor", None):
+            monitor.exit()  # Its next bar starts another.
+        if _threads() > self._threads or _has_offspring() or not printout().is_empty():
+            return None
+        with suppress(OSError):
+            offsets = {each: self._offset(*each) for each in _descriptors() - self._descriptors}
+            if min(offsets.values(), default=0) >= 0 and (files := self._made()) is not None:
+                return _Surroundings(files, offsets, Path.cwd())
+        return None
+
+    def _offset(self, descriptor: int, file: Path) -> int:
+        """Negative unless it only reads a file that is no input of the lab."""
+        link = Path(f"/proc/self/fd/{descriptor}")
+        reads = link.is_file() and not link.lstat().st_mode & stat.S_IWUSR
+        is_own = self._watch.is_input(file) or file.is_relative_to(self._view.scratch)
+        return os.lseek(descriptor, 0, os.SEEK_CUR) if reads and not is_own else -1
+
+    def _made(self) -> dict[str, tuple[int, bytes]] | None:
+        found = dict(_walk(self._view.scratch))
+        written = {str(self._view.folder / name) for name in self._watch.written}
+        made = {n: s for n, s in found.items() if n in written or s.st_ino != self._given.get(n)}
+        plain = all(stat.S_ISREG(s.st_mode) or stat.S_ISDIR(s.st_mode) for s in made.values())
+        small = sum(status.st_size for status in made.values()) < MOST_WRITTEN
+        if self._given.keys() - found.keys() or not (plain and small):
+            return None
+        files = {}
+        for name, status in made.items():
+            is_file = stat.S_ISREG(status.st_mode)
+            files[name] = (status.st_mode, Path(name).read_bytes() if is_file else b"")
+            if is_file:  # The lab did not read it.
+                os.utime(name, ns=(status.st_atime_ns, status.st_mtime_ns))
+        return files
+
+
+def _walk(folder: Path | str) -> Iterator[tuple[str, os.stat_result]]:
+    for entry in list(os.scandir(folder)):
+        yield entry.path, entry.stat(follow_symlinks=False)
+        if entry.is_dir(follow_symlinks=False):
+            yield from _walk(entry.path)
+
+
+def _descriptors() -> set[tuple[int, Path]]:
+    # The listing has one of its own, which is closed by the time that it is looked at.
+    links = list(Path("/proc/self/fd").iterdir())
+    return {(int(link.name), link.readlink()) for link in links if link.is_symlink()}
+
+
+def _threads() -> int:
+    return len(list(Path("/proc/self/task").iterdir()))
+
+
+def _has_offspring() -> bool:
+    """Programs that it started, or memory that it may share with them."""
+    import psutil
+
+    shares = re.search(r"(?m)^\S+ .w.s ", Path("/proc/self/maps").read_text(errors="replace"))
+    others = (pid for pid in psutil.pids() if pid != os.getpid())
+    return bool(shares) or any(_group_of(pid) == os.getpid() for pid in others)
+
+
+def _group_of(pid: int) -> int:
+    with suppress(OSError):
+        return os.getpgid(pid)
+    return 0
