@@ -1,6 +1,7 @@
 """Everything that one format makes of one page, and the work of making it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 from labsheet.formats.sheet import Made, Outline, Sheet
@@ -41,14 +42,12 @@ def make_handouts(
     cache: Cache,
     progress: Progress,
 ) -> dict[Order, Handout]:
-    """Each edition of each order is made in a process of its own."""
-
     def work(job: tuple[str, Format, bool]) -> Made:
         page, format_, solutions = job
         edition = drafts[page].whole if solutions else drafts[page].public
         sheet = drafts[page].sheet(solutions, rendered[edition], cache)
         with progress.doing(f"{format_.doing} {format_.products(solutions)[-1].of(page)}"):
-            return workers.run(_make, format_, sheet, solutions)
+            return crew.run(_make, format_, sheet, solutions)
 
     jobs = [
         (page, format_, solutions)
@@ -56,7 +55,8 @@ def make_handouts(
         for solutions in (True, False)
         if format_.products(solutions)
     ]
-    made = dict(zip(jobs, workers.each(work, jobs), strict=True))
+    with closing(workers.Crew()) as crew:
+        made = dict(zip(jobs, workers.each(work, jobs), strict=True))
     return {
         (page, format_): _handout(
             drafts[page],

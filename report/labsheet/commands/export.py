@@ -51,11 +51,12 @@ def export(root: Path, named: list[str], to: str, progress: Progress) -> list[st
             ]
             name = format_.products(solutions)[0].of(together[0])
             with progress.doing(f"{format_.doing} {name}"):
-                return name, workers.run(_make, format_, sheets, solutions)
+                return name, crew.run(_make, format_, sheets, solutions)
 
         groups = [labs] if format_.binds else [[lab] for lab in labs]
         jobs = [(group, solutions) for group in groups for solutions in (False, True)]
-        made = dict(workers.each(make, jobs))
+        with closing(workers.Crew()) as crew:
+            made = dict(workers.each(make, jobs))
         files = {name: each.products[0] for name, each in made.items()}
         cited = {lab: markup.references(rendered[d.public].html) for lab, d in drafts.items()}
         _audit({name: files[name] for name in list(files)[::2]}, drafts, cited)

@@ -12,6 +12,8 @@ from itertools import takewhile
 
 from labsheet.errors import Place, error, suggest
 
+PARAMETERS = "parameters"  # The name of the step that sets them.
+
 _MARKER = re.compile(r"#\s?%%(.*)")
 _MAY_FAIL = re.compile(r"#\s?\| *error: *true\b")  # As Quarto has it.
 _NAME = re.compile(r"[A-Za-z0-9][\w-]*", re.ASCII)
@@ -92,7 +94,7 @@ def modules_imported(code: Iterable[str]) -> set[str]:
 
 def parameters_of(sources: list[Source]) -> dict[str, ast.expr]:
     """The expression assigned to each name in the `parameters` step."""
-    step = next((source for source in sources if source.name == "parameters"), None)
+    step = next((source for source in sources if source.name == PARAMETERS), None)
     found = {}
     for node in syntax_tree(step).body if step else ():
         match node:
@@ -111,7 +113,7 @@ def with_parameters(sources: list[Source], values: Mapping[str, object], file: s
             raise error(f"This lab has no parameter `{name}`. {hint}", file)
         sources = [
             replace(s, text=_replace(s.text, known[name], repr(value)))
-            if s.name == "parameters"
+            if s.name == PARAMETERS
             else s
             for s in sources
         ]

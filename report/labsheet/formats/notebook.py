@@ -9,7 +9,6 @@ from typing import Any
 from urllib.parse import quote
 
 import nbformat
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from labsheet.course.language import Language
 from labsheet.lab.results import text_of
@@ -36,6 +35,7 @@ from .pictures import gather
 from .sheet import Sheet
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+_CODE_CELL: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
 
 # Markdown that joins the cell above or opens a new one, and code.
 _MORE, _NEW, _CODE = "more", "new", "code"
@@ -52,16 +52,21 @@ def notebook(sheet: Sheet, page: Page, solutions: bool) -> bytes:
         elif kind == _MORE and is_open:
             cells[-1].source += f"\n\n{text}"
         elif text:
-            make: Any = new_code_cell if kind in (_CODE, _FOLDED) else new_markdown_cell
+            bare = _CODE_CELL if kind in (_CODE, _FOLDED) else {"cell_type": "markdown"}
             facts: Any = {"labsheet": {"question": question}}
             if kind == _FOLDED:
                 facts["jupyter"] = {"source_hidden": True}
-            cells.append(make(text, id=f"cell-{len(cells) + 1}", metadata=facts))
+            own = {"id": f"cell-{len(cells) + 1}", "source": text, "metadata": facts}
+            cells.append(nbformat.from_dict(bare | own))
         is_open = bool(text) and kind in (_MORE, _NEW)
     for cell in cells:
         cell.metadata.labsheet["given"] = given_digest(cell.source)
     facts = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
-    return f"{nbformat.writes(new_notebook(cells=cells, metadata=facts))}\n".encode()
+    # nbformat's own constructors validate each cell, which is a third of a notebook's time.
+    book = nbformat.from_dict(
+        {"nbformat": 4, "nbformat_minor": 5, "metadata": facts, "cells": cells}
+    )
+    return f"{nbformat.v4.writes(book)}\n".encode()
 
 
 def _parts(sheet: Sheet, page: Page, solutions: bool) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """What a format is given, and what it gives back."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from labsheet.course.language import Language
@@ -92,6 +92,8 @@ class Sheet:
             match piece:
                 case Shown():
                     shown = piece if solutions or not piece.behind else waiting(piece)
+                    if medium == "ipynb":  # Its code comes from the kit, and colouring is slow.
+                        shown = replace(shown, code="")
                     block = step_block(shown, self.address, self.language)
                 case Placed():
                     picture = piece.picture if solutions or not piece.behind else None

@@ -19,15 +19,21 @@ from .offspring import lead_group
 _parent: Any = None
 
 
-def serve(parent: Connection, work: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+def serve(parent: Connection) -> None:
+    """Until the parent ends this process."""
     starter = multiprocessing.parent_process()
     assert starter
     _answer_to(parent, starter.join)
-    try:
-        answer = "result", work(*arguments)
-    except CourseError as fault:
-        answer = "error", fault
-    _parent.send(answer)  # Another than `parent`, if the work was resumed.
+    while True:
+        try:
+            work, arguments = _parent.recv()
+        except EOFError:
+            return
+        try:
+            answer = "result", work(*arguments)
+        except CourseError as fault:
+            answer = "error", fault
+        _parent.send(answer)  # Another than `parent`, if the work was resumed.
 
 
 def leave_note(note: object) -> None:
@@ -53,7 +59,7 @@ def pause(note: object) -> tuple[Any, ...] | None:
         theirs.close()
         _parent.close()
         parent = _wait_for_runs(ours)
-        arguments: tuple[Any, ...] = parent.recv()
+        arguments: tuple[Any, ...] = parent.recv()[1]
     except BaseException:  # It is no longer wanted, and must not go on with the work.
         os._exit(0)
     _answer_to(parent, lambda: parent.poll(None))

@@ -4,9 +4,10 @@ import multiprocessing
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any, TypeVar
 
 from labsheet.errors import CourseError, stop_on
@@ -39,6 +40,8 @@ _ENVIRONMENT = {
 _MALLOC = {"top_pad": 2**23, "mmap_threshold": 2**25, "trim_threshold": 2**27}
 if FORKS:
     _ENVIRONMENT["GLIBC_TUNABLES"] = ":".join(f"glibc.malloc.{k}={v}" for k, v in _MALLOC.items())
+
+_SHIFT = 5  # Seconds of work for one of a crew. It frees no memory, so it must not stay for long.
 
 _running: set[Any] = set()
 _starting = threading.Lock()
@@ -94,54 +97,96 @@ def run(
 
     `keep` is given each copy that the work leaves paused, with its note.
     """
-    stop_if_cancelled()
-    ours, theirs = _context.Pipe(duplex=FORKS)
-    process: Any
-    if resuming:
+    with closing(_Worker(resuming)) as worker:
+        return worker.do(work, arguments, seconds, keep)
+
+
+class Crew:
+    """Workers that stay for further jobs, which then start warm. For our own code, not a lab's."""
+
+    def __init__(self) -> None:
+        self._idle: list[_Worker] = []
+
+    def run(self, work: Callable[..., T], *arguments: Any) -> T:
         try:
-            process = resuming.resume(theirs)
-        except (EOFError, OSError):
-            raise WorkerLostError(1, None) from None
-    else:
-        process = _context.Process(target=serve, args=(theirs, work, arguments))
-        with _starting if FORKS else _workers_environment():
-            process.start()
-    theirs.close()
-    _running.add(process)
-    note, expired = None, threading.Event()
+            worker = self._idle.pop()
+        except IndexError:
+            worker = _Worker()
+        with ExitStack() as ending:
+            ending.callback(worker.close)
+            answer = worker.do(work, arguments)
+            if worker.seconds < _SHIFT:
+                ending.pop_all()
+                self._idle.append(worker)
+        return answer
 
-    def expire() -> None:
-        expired.set()
-        kill_group(process)
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
 
-    timer = threading.Timer(min(seconds or 1e6, 1e6), expire)
-    timer.daemon = True
-    timer.start()
-    try:
-        stop_if_cancelled()  # It may have started too late to be killed.
-        if resuming:
-            ours.send(arguments)
-        while True:
-            kind, answer = ours.recv()
-            if kind == "result":
-                return answer  # type: ignore[no-any-return]
-            if kind == "error":
-                raise answer
-            if kind == "note":
-                note = answer
-            elif keep:
-                keep(Paused(ours), answer)
-    except (EOFError, OSError):
-        process.join()
+
+class _Worker:
+    def __init__(self, resuming: Paused | None = None) -> None:
         stop_if_cancelled()
-        raise WorkerLostError(None if expired.is_set() else process.exitcode, note) from None
-    finally:
-        timer.cancel()
-        kill_group(process)
-        _running.discard(process)
-        ours.close()
-        if resuming:  # The next run shares its open files.
-            process.join()
+        self.seconds, self._resumed = 0.0, bool(resuming)
+        self._pipe, theirs = _context.Pipe()
+        self._process: Any
+        with theirs:
+            if resuming:
+                try:
+                    self._process = resuming.resume(theirs)
+                except (EOFError, OSError):
+                    raise WorkerLostError(1, None) from None
+            else:
+                self._process = _context.Process(target=serve, args=(theirs,))
+                with _starting if FORKS else _workers_environment():
+                    self._process.start()
+        _running.add(self._process)
+
+    def do(
+        self,
+        work: Callable[..., T],
+        arguments: tuple[Any, ...],
+        seconds: float | None = None,
+        keep: Callable[[Paused, Any], object] | None = None,
+    ) -> T:
+        note, expired, started = None, threading.Event(), time.monotonic()
+
+        def expire() -> None:
+            expired.set()
+            kill_group(self._process)
+
+        timer = threading.Timer(min(seconds or 1e6, 1e6), expire)
+        timer.daemon = True
+        timer.start()
+        try:
+            stop_if_cancelled()  # It may have started too late to be killed.
+            self._pipe.send((work, arguments))
+            while True:
+                kind, answer = self._pipe.recv()
+                if kind == "result":
+                    return answer  # type: ignore[no-any-return]
+                if kind == "error":
+                    raise answer
+                if kind == "note":
+                    note = answer
+                elif keep:
+                    keep(Paused(self._pipe), answer)
+        except (EOFError, OSError):
+            self._process.join()
+            stop_if_cancelled()
+            code = None if expired.is_set() else self._process.exitcode
+            raise WorkerLostError(code, note) from None
+        finally:
+            timer.cancel()
+            self.seconds += time.monotonic() - started
+
+    def close(self) -> None:
+        kill_group(self._process)
+        _running.discard(self._process)
+        self._pipe.close()
+        if self._resumed:  # The next run shares its open files.
+            self._process.join()
 
 
 def each(work: Callable[[S], T], items: Sequence[S], at_once: int = 0) -> list[T]:

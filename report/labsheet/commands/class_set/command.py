@@ -14,6 +14,7 @@ from labsheet.course.release import HIDDEN, schedule
 from labsheet.course.settings import load_course
 from labsheet.formats.sheet import Sheet
 from labsheet.formats.table import FORMATS, PACK, PDF
+from labsheet.lab.checkpoints import Checkpoints
 from labsheet.progress import Progress
 from labsheet.quarto.project import Project
 from labsheet.system import workers
@@ -38,13 +39,17 @@ def class_set(
     renew: bool,
     progress: Progress,
 ) -> list[str]:
-    with locked(root, progress), closing(Builder(root, Progress(quiet=True))) as builder:
+    with (
+        locked(root, progress),
+        closing(Builder(root, Progress(quiet=True))) as builder,
+        closing(Checkpoints()) as checkpoints,
+    ):
         course = load_course(root)
         course.select([lab])
         secret, is_new = course_secret(root)
         labs, runs = builder.runs(course, [lab], FORMATS)
         base = builder.drafts(course, labs, runs, {lab: HIDDEN}, {lab: builder.care(FORMATS)})[lab]
-        versions = Versions(base, secret)
+        versions = Versions(base, secret, checkpoints)
         found = Ledger.read(root, lab)
         ledger, notes = (found, []) if found else from_files(root, lab, versions)
         shelf = Shelf(root, ledger, secret, notes)
@@ -156,9 +161,10 @@ class _Work:
                 )
                 for solved, edition in editions.items()
             ]
-            return workers.run(_print, sheets, student)
+            return crew.run(_print, sheets, student)
 
-        printed = workers.each(print_one, drawn)
+        with closing(workers.Crew()) as crew:
+            printed = workers.each(print_one, drawn)
         # The ledger first: no file may exist whose answers are not kept.
         self._shelf.enter([version.entry for version in new])
         for version, files in zip(drawn, printed, strict=True):

@@ -3,6 +3,7 @@
 import hmac
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -12,11 +13,13 @@ from labsheet.course.layout import script_file
 from labsheet.course.release import HIDDEN
 from labsheet.course.script import parameters_of, with_parameters
 from labsheet.errors import CourseError, Place, Problem, error, stop_on, suggest
+from labsheet.lab.checkpoints import Checkpoints
 from labsheet.system.cache import Files
 from labsheet.system.fingerprints import digest
 from labsheet.worksheet.model import Check, Part, Prose, Question
 from labsheet.worksheet.typed.watch import remembered, stale_numbers
 
+from .late_seeds import LateSeeds
 from .ledger import Answer, Entry, Row
 from .roster import Student
 
@@ -34,10 +37,10 @@ class Version:
 
 
 class Versions:
-    def __init__(self, base: Draft, secret: str) -> None:
+    def __init__(self, base: Draft, secret: str, checkpoints: Checkpoints) -> None:
         course, name = base.course, base.page
         settings = course.settings.labs[name].class_set
-        self._base = base
+        self._base, self._checkpoints = base, checkpoints
         self.secret, self.exercises = secret, base.whole.exercises
         prose = (piece.text for piece in base.whole.pieces() if isinstance(piece, Prose))
         code = (step.source for step in base.run.results.steps)
@@ -67,6 +70,11 @@ class Versions:
         )
         self._samples = {f: (*_rows(course.root, f), share) for f, share in settings.sample.items()}
 
+    @cached_property
+    def _late(self) -> LateSeeds:
+        lab = replace(self._lab, over=self._base.run.supplied)
+        return LateSeeds(lab, self._base.run, self._checkpoints)
+
     def seeds(self, student: Student, issue: int, attempt: int) -> dict[str, int]:
         key = self._key(student, issue, attempt)
         return {name: 1 + _number(key, name) % 999_999_999 for name in self._seeds}
@@ -75,10 +83,12 @@ class Versions:
         facts = [self._lab.name, student.id, attempt, *([issue] if issue > 1 else [])]
         return hmac.digest(self.secret.encode(), "\0".join(map(str, facts)).encode(), "sha256")
 
-    def again(self, entry: Entry) -> Version | None:
+    def again(self, entry: Entry, afresh: bool = False) -> Version | None:
         """That very version, if the lab still gives it."""
         with suppress(CourseError):
-            version = entry.attempt and self.attempt(entry.student, entry.issue, entry.attempt)
+            version = entry.attempt and self.attempt(
+                entry.student, entry.issue, entry.attempt, afresh
+            )
             if version and version.entry.gives(entry):
                 return version
         return None
@@ -98,7 +108,7 @@ class Versions:
     def verify(self, version: Version) -> None:
         """Stop unless the seeds decide a version and make a difference, and its prose is true."""
         script = script_file(self._lab.name)
-        if not self.again(version.entry):
+        if not self.again(version.entry, afresh=True):
             raise error(
                 "Two runs with the same seed gave different answers, so no student could match the "
                 "key. Give the seed to every random choice, as in np.random.default_rng(seed).",
@@ -127,16 +137,17 @@ class Versions:
         values = [(name, v) for name, v in results.values.items() if name not in self._seeds]
         return repr(values), [step.outputs for step in results.steps]
 
-    def attempt(self, student: Student, issue: int, attempt: int) -> Version:
+    def attempt(self, student: Student, issue: int, attempt: int, afresh: bool = False) -> Version:
         key, seeds = self._key(student, issue, attempt), self.seeds(student, issue, attempt)
         sources = with_parameters(list(self._lab.sources.steps), seeds, script_file(self._lab.name))
         over = self._base.run.supplied | self._sampled(key)
         lab = replace(
             self._lab, sources=replace(self._lab.sources, steps=tuple(sources)), over=over
         )
+        run = lab.run() if afresh or self._samples else self._late.run(lab)
         # The lab as written was rehearsed, and a version differs only in its seeds and rows.
         draft = write_draft(
-            self._base.course, lab, lab.run(), HIDDEN, Care(varied=True, pack=True), self._template
+            self._base.course, lab, run, HIDDEN, Care(varied=True, pack=True), self._template
         )
         entry = Entry(student, issue, attempt, seeds, *_answers(draft), self.wording, _marks(draft))
         return Version(entry, draft)

@@ -55,10 +55,10 @@ def undrawn(papers: Sequence[Paper], notes: list[Problem]) -> Iterator[None]:
 
 def past_the_edge(papers: Sequence[Paper], pdf: bytes) -> Iterator[Problem]:
     """Tables and code are made to fit, but an author's own HTML can still be too wide."""
-    import pypdfium2
-
     if not any(_has_own_layout(paper.main) for paper in papers):
         return
+    import pypdfium2
+
     for number, leaf in enumerate(pypdfium2.PdfDocument(pdf), 1):
         (width, height), text = leaf.get_size(), leaf.get_textpage()
         if text.get_text_bounded(width, 0, 9 * width, height).strip():

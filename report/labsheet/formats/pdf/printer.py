@@ -29,7 +29,7 @@ _BASE = "file:///sheet/"  # Only a stem for relative addresses: the fetcher neve
 
 
 def produce(sheet: Sheet, solutions: bool) -> Made:
-    gc.disable()  # This process ends with the PDF; collecting would take a sixth of its time.
+    gc.disable()  # This process ends soon; collecting would take a sixth of its time.
     only = paper(sheet, solutions)
     title = sheet.language.say("title-solutions", title=only.title) if solutions else only.title
     return printed(sheet, [only], title, make("body", "", only.main))
