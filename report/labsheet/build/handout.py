@@ -1,6 +1,7 @@
 """Everything that one format makes of one page, and the work of making it."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -38,14 +39,21 @@ class Handout:
 def make_handouts(
     orders: Sequence[Order],
     drafts: Mapping[str, Draft],
+    packed: Future[dict[str, Draft]],
     rendered: Mapping[Worksheet, Rendered],
     cache: Cache,
     progress: Progress,
 ) -> dict[Order, Handout]:
+    """Only the notebooks wait for the drafts to be `packed`, and all stop if that fails."""
+
+    def draft_for(page: str, format_: Format) -> Draft:
+        ready = packed.result() if format_.needs_code or packed.done() else {}
+        return ready[page] if format_.needs_code else drafts[page]
+
     def work(job: tuple[str, Format, bool]) -> Made:
         page, format_, solutions = job
-        edition = drafts[page].whole if solutions else drafts[page].public
-        sheet = drafts[page].sheet(solutions, rendered[edition], cache)
+        draft = draft_for(page, format_)
+        sheet = draft.sheet(solutions, rendered[draft.whole if solutions else draft.public], cache)
         with progress.doing(f"{format_.doing} {format_.products(solutions)[-1].of(page)}"):
             return crew.run(_make, format_, sheet, solutions)
 
@@ -59,7 +67,7 @@ def make_handouts(
         made = dict(zip(jobs, workers.each(work, jobs), strict=True))
     return {
         (page, format_): _handout(
-            drafts[page],
+            draft_for(page, format_),
             format_,
             rendered,
             made[page, format_, False],

@@ -2,14 +2,11 @@
 
 import shutil
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import closing
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
-from operator import call
 from pathlib import Path
-from typing import Any
 
 from labsheet.course.layout import INSTRUCTOR, SETTINGS, SITE, TEMPLATES
 from labsheet.course.release import Release, schedule, unzoned
@@ -27,11 +24,12 @@ from labsheet.system import pango, programs, workers
 from labsheet.system.cache import write_whole
 from labsheet.system.dependence import saved_since
 from labsheet.system.fingerprints import bytes_state, path_state
+from labsheet.worksheet.template import Template
 
 from . import report, unreleased
 from .assembly import Output, assemble, resource_patterns
 from .chain import run_labs
-from .draft import MADE, Care, Draft, lab_of, proved, run_without_lab, write_draft
+from .draft import MADE, Care, Draft, lab_of, proved, run_without_lab, template_of, write_draft
 from .handout import Handout, Order, make_handouts
 from .request import Request
 from .stamp import circumstances, stamp_text
@@ -54,6 +52,7 @@ class Builder:
         self.cache = cache_of(root)
         self.renderer, self._quartos = Renderer(self.cache, progress), MOST_PROCESSES
         self.checkpoints = checkpoints
+        self._templates: dict[str, Template] = {}
 
     def close(self) -> None:
         self.renderer.close()
@@ -79,13 +78,9 @@ class Builder:
             private += [draft.public for draft in drafts.values() if not draft.release.out]
             public = [draft.public for draft in drafts.values() if draft.release.out]
             pages = sorted((p for p in cares if cares[p].pack), key=lambda p: -runs[p].seconds)
-            jobs: list[Callable[[], Any]] = [
-                partial(self.renderer.render, project, public, private, self._quartos),
-                *(partial(proved, drafts[page], cares[page]) for page in pages),
-            ]
-            rendered, *packed = workers.each(call, jobs, workers.CORES)
-            drafts |= zip(pages, packed, strict=True)
-            return make_handouts(orders, drafts, rendered, self.cache, self.progress)
+            with workers.meanwhile(lambda p: proved(drafts[p], cares[p]), pages) as packed:
+                rendered = self.renderer.render(project, public, private, self._quartos)
+                return make_handouts(orders, drafts, packed, rendered, self.cache, self.progress)
 
         possible = [(page, f) for page in runs for f in _formats_of(course, labs[page])]
         store = Store(self.cache, course, project, runs, plan.releases, started)
@@ -107,7 +102,9 @@ class Builder:
 
         def run(lab: Lab) -> Run:
             with self.progress.doing(f"Running {lab.name}"):
-                return lab.run(self.cache)
+                done = lab.run(self.cache)
+            _ = done.results  # Read now, while the other labs run.
+            return done
 
         sheets = {lab.name: lab for lab in workers.each(read, list(course.sheets)) if lab}
         labs = {name: lab for name, lab in sheets.items() if lab.sources.steps}
@@ -121,6 +118,10 @@ class Builder:
         self._quartos = max(MOST_PROCESSES // 2, 1) if rehearses else MOST_PROCESSES
         self.renderer.warm(min(len(due), self._quartos))
         programs.assets()
+        self._templates = {}
+        for lab in due:  # While the workers' server imports. A draft reports any fault.
+            with suppress(CourseError):
+                self._templates[lab.name] = template_of(course, lab.sources)
         runs = {name: run_without_lab(course, name) for name in sheets.keys() - labs.keys()}
         runs |= run_labs(labs, kept, needed, run)
         return sheets, {name: runs[name] for name in sheets if name in runs}
@@ -145,7 +146,8 @@ class Builder:
         cares: Mapping[str, Care],
     ) -> dict[str, Draft]:
         def draft(page: str) -> Draft:
-            return write_draft(course, labs[page], runs[page], releases[page], cares[page])
+            care, template = cares[page], self._templates.pop(page, None)
+            return write_draft(course, labs[page], runs[page], releases[page], care, template)
 
         slowest_first = sorted(cares, key=lambda page: -runs[page].seconds)
         drafts = dict(zip(slowest_first, workers.each(draft, slowest_first), strict=True))

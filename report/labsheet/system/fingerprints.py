@@ -76,11 +76,11 @@ def libraries() -> dict[str, str]:
 def providers(modules: Iterable[str], installed: dict[str, str]) -> dict[str, str]:
     """Those of `installed` that hold one of these top-level modules."""
     wanted = {module.lower() for module in modules}
-    folders = [path for path in map(Path, dict.fromkeys(sys.path)) if path.is_dir()]
+    return {n: v for n, v in installed.items() if n.lower() in wanted or wanted & _modules(n, v)}
 
-    def holds(name: str, version: str) -> bool:
-        records = (folder / f"{name}-{version}.dist-info" / "RECORD" for folder in folders)
-        listed = "".join(f"\n{r.read_text(encoding='utf-8')}" for r in records if r.is_file())
-        return not wanted.isdisjoint(map(str.lower, set(re.findall(r"\n(\w+)[/.]", listed))))
 
-    return {n: v for n, v in installed.items() if n.lower() in wanted or holds(n, v)}
+@cache
+def _modules(name: str, version: str) -> frozenset[str]:
+    records = (Path(folder, f"{name}-{version}.dist-info", "RECORD") for folder in set(sys.path))
+    listed = "".join(f"\n{r.read_text(encoding='utf-8')}" for r in records if r.is_file())
+    return frozenset(map(str.lower, set(re.findall(r"\n(\w+)[/.]", listed))))

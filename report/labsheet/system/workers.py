@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any, TypeVar
 
@@ -189,7 +189,7 @@ class _Worker:
             self._process.join()
 
 
-def each(work: Callable[[S], T], items: Sequence[S], at_once: int = 0) -> list[T]:
+def each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
     """`work` on every item, side by side. Reports the problems of all, not just of the first."""
 
     def attempt(item: S) -> T | CourseError | CancelledError:
@@ -200,7 +200,7 @@ def each(work: Callable[[S], T], items: Sequence[S], at_once: int = 0) -> list[T
             return fault
 
     # Three jobs on two cores end soonest if they share them.
-    pool = ThreadPoolExecutor(at_once or (CORES if len(items) > 2 * CORES else 2 * CORES))
+    pool = ThreadPoolExecutor(CORES if len(items) > 2 * CORES else 2 * CORES)
     try:
         outcomes = list(pool.map(attempt, items))
     except BaseException:
@@ -214,6 +214,27 @@ def each(work: Callable[[S], T], items: Sequence[S], at_once: int = 0) -> list[T
     return [
         outcome for outcome in outcomes if not isinstance(outcome, CourseError | CancelledError)
     ]
+
+
+@contextmanager
+def meanwhile(work: Callable[[S], T], items: Sequence[S]) -> Iterator[Future[dict[S, T]]]:
+    """`each` in the background, for as long as the block lasts. Its faults go first."""
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(lambda: dict(zip(items, each(work, items), strict=True)))
+        try:
+            yield future
+        except CourseError:
+            future.result()
+            raise
+        except CancelledError:
+            raise
+        except BaseException:  # Such as Ctrl-C, which must not wait for it.
+            cancel()
+            stop_all()
+            pool.shutdown()
+            resume()
+            raise
+        future.result()
 
 
 def stop_all() -> None:

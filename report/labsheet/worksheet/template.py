@@ -46,6 +46,7 @@ class Template:
         self._name, self._heading, self._file = sources.name, heading, sources.template.file
         self._language = language = page_language(sources.template, language)
         self._root, self._filling = root, Lock()
+        self._answers: dict[tuple[str, bool], list[Problem]] = {}
         self._environment = environment = Environment(root, sources.template, language)
         environment.tags.writer = Writer(Results(""), environment.tape, language)
         own = ["macros.jinja"] if (root / MACROS).is_file() else []
@@ -96,9 +97,11 @@ class Template:
 
     def open_answers(self, titled: bool) -> Iterator[Problem]:
         """In the page's templates, and in the markdown that Quarto includes for them."""
-        for file, lines in self._environment.lines.items():
-            whole = with_includes(lines, self._included, (posixpath.basename(file),))
-            yield from open_answers(list(whole), titled)
+        for file, lines in list(self._environment.lines.items()):
+            if (file, titled) not in self._answers:  # A class set asks for each student.
+                whole = with_includes(lines, self._included, (posixpath.basename(file),))
+                self._answers[file, titled] = list(open_answers(list(whole), titled))
+            yield from self._answers[file, titled]
 
     def _included(self, name: str) -> str:
         path = find_file(self._root, name)  # Quarto reports one that is missing.

@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -95,6 +96,7 @@ def _fetched(package: tuple[str, str], pattern: str) -> list[Path]:
         return []
 
 
-def _letters_of(font: Path) -> set[str]:
+@cache
+def _letters_of(font: Path) -> frozenset[str]:
     with TTFont(font, lazy=True) as opened:
-        return set(map(chr, opened.getBestCmap()))
+        return frozenset(map(chr, opened.getBestCmap()))
