@@ -138,10 +138,10 @@ def _threads() -> int:
 
 def _has_offspring() -> bool:
     """Programs that it started, or memory that it may share with them."""
-    import psutil
-
     shares = re.search(r"(?m)^\S+ .w.s ", Path("/proc/self/maps").read_text(errors="replace"))
-    others = (pid for pid in psutil.pids() if pid != os.getpid())
+    others = {int(path.name) for path in Path("/proc").iterdir() if path.name.isdigit()} - {
+        os.getpid()
+    }
     return bool(shares) or any(_group_of(pid) == os.getpid() for pid in others)
 
 

@@ -22,8 +22,10 @@ from . import theme_cache
 # the input closes and Quarto gives up.
 _WAIT = "import sys; sys.exit(not sys.stdin.readline())"
 
-# Quarto makes many short-lived objects; more room for them saves a tenth of its time.
-_QUICKER = {"QUARTO_DENO_V8_OPTIONS": "--min-semi-space-size=64"}
+# Quarto makes many short-lived objects, and ends before compiling its code would pay. More room
+# for them, and no compilers or collectors on other cores, save a fifth of its CPU time.
+_V8 = "--min-semi-space-size=64,--initial-old-space-size=256,--single-threaded-gc"
+_QUICKER = {"QUARTO_DENO_V8_OPTIONS": f"{_V8},--no-turbofan,--no-maglev"}
 
 
 class RenderError(Exception):

@@ -1,50 +1,18 @@
 """Students get a list and nothing else, and each notebook gives the page's results by itself."""
 
-from textwrap import dedent
-
 import numpy as np
 import pytest
 from courses import Course
+from packs import course_of, packed, refusal, sheet
 
-from labsheet.course.release import HIDDEN, OPEN
-from labsheet.errors import CourseError
+from labsheet.course.release import OPEN
 from labsheet.worksheet.model import Prose, Shown
 
 SCRIPT, TEMPLATE = "analysis/labs/one.py", "templates/one.qmd.jinja"
 
 
-def sheet(*parts):
-    """A step's name shows it; `!name` is an exercise that it solves; the rest is as written."""
-    solved = '<% exercise "{0}" %>\nQ\n<% solution %>\n<% step "{0}" %>\n<% endsolution %>\n'
-    return "\n".join(
-        f"{solved.format(part[1:])}<% endexercise %>"
-        if part[0] == "!"
-        else f'<% step "{part}" %>'
-        if part.isidentifier()
-        else part
-        for part in parts
-    )
-
-
-def course_of(tmp_path, script, template, files=(), lab=""):
-    course = Course.tiny(tmp_path / "course", script, template, lab)
-    for name, text in dict(files).items():
-        course.write(name, dedent(text))
-    return course
-
-
-def packed(course, release=HIDDEN):
-    return course.draft(release, pack=True, rehearse=True)
-
-
 def code_of(kit):
     return "\n".join(cell for cells in kit.cells.values() for cell in cells)
-
-
-def refusal(course, release=HIDDEN):
-    with pytest.raises(CourseError) as raised:
-        packed(course, release)
-    return str(raised.value)
 
 
 def test_a_pack_holds_the_files_that_given_code_opens_and_no_other(tmp_path):

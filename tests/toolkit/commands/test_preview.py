@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import signal
 import time
@@ -18,6 +19,7 @@ from labsheet.build.request import Request
 from labsheet.commands.preview.sketches import basis_of, sketch
 from labsheet.course.settings import load_course
 from labsheet.progress import Progress
+from labsheet.system.workers import FORKS
 
 TEMPLATE, SCRIPT, NOTEBOOK = "templates/one.qmd.jinja", "analysis/labs/one.py", "labs/two.ipynb"
 SLOW = {"timeout": 90_000}
@@ -238,6 +240,35 @@ def test_a_save_cancels_an_endless_run_of_a_notebook(preview, page, tmp_path):
     expect(page.locator("main")).to_contain_text("Count the egrets.", **SLOW)
     expect(page.locator("#labsheet-error")).to_be_hidden()
     assert not psutil.pid_exists(int(started.read_text()))
+
+
+@pytest.mark.skipif(not FORKS, reason="Checkpoints are forks.")
+def test_an_edit_does_not_wait_for_a_slow_step_even_if_the_results_came_from_the_cache(
+    built, page, tmp_path
+):
+    (runs := tmp_path / "runs").mkdir()
+    slow = (
+        f"import os, time\ntime.sleep(0.7)\nos.mkdir('/' + {str(runs)[1:]!r} + f'/{{os.getpid()}}')"
+    )
+    built.edit(SCRIPT, "# %% load\n", f"# %% slow\n{slow}\n# %% load\n")
+    built.run("build", "--to", "html", env=os.environ)
+    preview = Preview(built, tmp_path / "said.txt")
+    try:
+        preview.open(page, "one.html")
+        until(lambda: len(list(runs.iterdir())) == 2)
+        time.sleep(1)  # For the checkpoint that follows.
+        built.edit(SCRIPT, "the hidden printout", "the edited printout")
+        expect(page.locator("main")).to_contain_text("the edited printout reads 4.6667", **SLOW)
+        built.edit("data/numbers.csv", "3,7", "3,8")
+        expect(page.locator("main")).to_contain_text("the edited printout reads 5.0000", **SLOW)
+        assert len(list(runs.iterdir())) == 2
+    finally:
+        preview.stop()
+    until(
+        lambda: (
+            not any(tmp_path.name in (p.info["cwd"] or "") for p in psutil.process_iter(["cwd"]))
+        )
+    )
 
 
 def test_a_lab_that_writes_into_the_course_and_fails_is_not_run_for_ever(preview, page):

@@ -5,6 +5,7 @@ before it then run with no seed defined, and so cannot depend on one.
 """
 
 import ast
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -61,7 +62,10 @@ def _latest_place(steps: tuple[Source, ...], results: Results) -> int:
         return 0
     names = {name for act in results.steps[at].acts for name in act.binds}
     for place, step in enumerate(results.steps[at + 1 :], at):
-        if any(names.intersection([*act.uses, *act.binds]) for act in step.acts):
+        quoted = re.findall(r"""["'](\w+)["']""", step.source)  # As in globals().get("seed", 1).
+        if names.intersection(
+            [*quoted, *(n for act in step.acts for n in (*act.uses, *act.binds))]
+        ):
             return place if place > at else 0
     return 0
 
