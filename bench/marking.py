@@ -26,19 +26,19 @@ OURS = 300
 THEIRS = (2, 12)  # The difference is what nbgrader takes for each, without its start.
 NBGRADER = ("nbgrader=0.9", "ipykernel", "pandas")
 MANUAL = (DATA.parent / "docs/homework.md").read_text(encoding="utf-8")
+SCRIPT, TEMPLATE = (
+    re.findall(rf"(?ms)^```{kind}\n(.*?)^```", MANUAL)[0] for kind in ("python", "markdown")
+)
 
 
 def measure(scratch: Path) -> Iterator[Row]:
-    script, template = (
-        re.findall(rf"(?ms)^```{kind}\n(.*?)^```", MANUAL)[0] for kind in ("python", "markdown")
-    )
-    ours = _ours(scratch / "ours", script, template)
-    few, more = (_theirs(scratch / f"theirs-{count}", script, count) for count in THEIRS)
-    for clock, mine, first, second in zip(("wall", "CPU"), ours, few, more, strict=True):
+    mine = ours(scratch / "ours", OURS)
+    few, more = (_theirs(scratch / f"theirs-{count}", SCRIPT, count) for count in THEIRS)
+    for clock, own, first, second in zip(("wall", "CPU"), mine, few, more, strict=True):
         each = (second - first) / (THEIRS[1] - THEIRS[0])
         note = f"nbgrader from {THEIRS[0]} and {THEIRS[1]}: {each:.2f} s each"
         work = f"Marking {OURS} submissions with feedback, {clock} time"
-        yield Row(work, mine, second + each * (OURS - THEIRS[1]), 20, note)
+        yield Row(work, own, second + each * (OURS - THEIRS[1]), 20, note)
 
 
 def _timed(job: Callable[[], object]) -> tuple[float, float]:
@@ -57,24 +57,24 @@ def _timed(job: Callable[[], object]) -> tuple[float, float]:
     return taken, used() - before
 
 
-def _ours(course: Path, script: str, template: str) -> tuple[float, float]:
+def ours(course: Path, count: int) -> tuple[float, float]:
     labsheet(course.parent, "new", course.name, "--empty")
     labsheet(course, "add", "waits")
-    (course / "analysis/labs/waits.py").write_text(script)
-    (course / "templates/waits.qmd.jinja").write_text(template)
+    (course / "analysis/labs/waits.py").write_text(SCRIPT)
+    (course / "templates/waits.qmd.jinja").write_text(TEMPLATE)
     labsheet(course, "build")
     book = nbformat.read(course / "_instructor/waits-solutions.ipynb", 4)
     book.cells.insert(-2, new_markdown_cell("Waiting times are skewed."))
     NotebookClient(book).execute()
     text = nbformat.writes(book)
     with zipfile.ZipFile(course / "in.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        for n in range(OURS):  # Each has its own times of answering, as if it had been run.
-            own = re.sub(r"(\d{10})\.\d+\]", rf"\g<1>.{n:03}]", text)
+        for n in range(count):  # Each has its own times of answering, as if it had been run.
+            own = re.sub(r"(\d{10})\.\d+\]", rf"\g<1>.{n:04}]", text)
             archive.writestr(f"Sample {n}_{n}_assignsubmission_file/waits.ipynb", own)
     taken = _timed(lambda: labsheet(course, "mark", "waits", "in.zip"))
     marks = course / "_instructor/marks/waits"
     totals = [row[2] for row in load_workbook(marks / "marks.xlsx").active.values][1:]
-    if totals != [4] * OURS or len(list(marks.glob("feedback/*"))) != OURS:
+    if totals != [4] * count or len(list(marks.glob("feedback/*"))) != count:
         sys.exit("labsheet did not mark the submissions.")
     return taken
 

@@ -1,4 +1,4 @@
-"""The peers: R with bestglm, and Quarto with knitr. Installed from conda-forge on first use."""
+"""The peers: R with bestglm, and Quarto with knitr or Jupyter. R is installed on first use."""
 
 import asyncio
 import os
@@ -28,6 +28,7 @@ class Peers:
             **needed,
             "R_LIBS": str(extra / "lib" / "R" / "library"),
             **({"QUARTO_TYPST": str(Path(self._quarto).with_name("typst"))} if needed else {}),
+            "QUARTO_PYTHON": sys.executable,
             "QUARTO_R": str(self._r / "bin"),
             "OPENBLAS_NUM_THREADS": "1",  # On tables of these sizes, more threads slow R down.
         }

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import commands, kernels, marking, reading, wide
+from . import commands, growth, kernels, marking, notebooks, reading, wide
 from .peers import Peers
 from .timing import DATA, HEADING, Row
 
@@ -15,7 +15,7 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="statistics, commands, marking (the default), reading, wide-statistics, wide-commands",
+        help="see docs/speed.md; the default is: statistics commands marking",
     )
     parser.add_argument(
         "--credit",
@@ -29,14 +29,23 @@ def main() -> None:
         default=Path(__file__).with_name("knitr"),
         help="the peer's Quarto project",
     )
+    parser.add_argument(
+        "--notebooks", type=Path, help="a folder of them, for the part of that name"
+    )
     options = parser.parse_args()
+    if "notebooks" in options.parts and not options.notebooks:
+        parser.error("name a folder of notebooks with --notebooks")
     parts: dict[str, Callable[[Path], Iterable[Row]]] = {
         "statistics": lambda _: kernels.measure(Peers(), options.credit),
         "commands": lambda scratch: commands.measure(Peers(), options.knitr, scratch),
         "marking": marking.measure,
+        "notebooks": lambda scratch: notebooks.measure(Peers(), options.notebooks, scratch),
         "reading": reading.measure,
         "wide-statistics": wide.functions,
-        "wide-commands": wide.courses,
+        "wide-courses": growth.courses,
+        "wide-classes": growth.classes,
+        "wide-tables": growth.tables,
+        "wide-notebooks": growth.notebooks,
     }
     if unknown := set(options.parts) - parts.keys():
         parser.error(f"there is no part {unknown.pop()}; choose from {', '.join(parts)}")

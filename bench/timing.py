@@ -26,10 +26,11 @@ class Row:
 
     def __str__(self) -> str:
         line = f"{self.work:58}{self.ours:9.3f} s"
-        if self.peer and self.target:
+        if self.peer:
             ratio = self.peer / self.ours
-            line += f"{self.peer:8.2f} s{ratio:8.2f}x{self.target:7.3g}x"
-            line += "" if ratio >= self.target else "  missed"
+            line += f"{self.peer:8.3f} s{ratio:8.2f}x"
+            if self.target:
+                line += f"{self.target:7.3g}x" + "  missed" * (ratio < self.target)
         return f"{line}  {self.note}".rstrip()
 
 
