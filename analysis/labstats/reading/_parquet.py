@@ -22,7 +22,7 @@ def read(content: bytes, source: Source) -> pd.DataFrame:
         # A batch that spans row groups forgets the order of a category's levels. One row cannot.
         first = next(iter(read_parquet(io.BytesIO(content), batch_size=1)), None)
         source.check_rows(stored.num_rows)
-        table = pd.DataFrame({n: _column(stored[n].to_pylist()) for n in stored.column_names})
+        table = pd.DataFrame({n: _column(stored[n]) for n in stored.column_names})
     except (DataError, KeyboardInterrupt):
         raise
     except BaseException as error:  # The library reports some damage as a panic of Rust's.
@@ -39,8 +39,12 @@ def read(content: bytes, source: Source) -> pd.DataFrame:
     return finish(table, source)
 
 
-def _column(values: Any) -> pd.Series:
+def _column(stored: Any) -> pd.Series:
+    """Whole columns of plain numbers are taken as they lie; the rest pass through Python."""
+    is_float, is_whole = DataType.is_floating(stored.type), DataType.is_signed_integer(stored.type)
+    if (is_float or is_whole) and len(stored) and not stored.null_count:
+        return pd.Series(stored.to_numpy(), dtype="float64" if is_float else "int64")
     types = {"date": "datetime64[us]", "decimal": float, "empty": float, "boolean": "boolean"}
-    column = pd.Series(values)
+    column = pd.Series(stored.to_pylist())
     kind = pd.api.types.infer_dtype(column) if column.dtype == object else ""
     return column.astype(types[kind]) if kind in types else column

@@ -152,13 +152,21 @@ def write_draft(
     return proved(Draft(course, lab.name, run, release, whole, public, *facts), care)
 
 
-def proved(draft: Draft, care: Care) -> Draft:
+def proved(draft: Draft, care: Care, cores_to_spare: bool = False) -> Draft:
     """With its packs and its second run, for which Quarto need not wait."""
     filled, repeat = draft.filled, draft.repeat
     if care.pack and draft.run.results.steps:
         editions, kept_back = (draft.whole, draft.public), draft.written.kept_back
         rehearsed = repeat if care.rehearse else None
-        packing = pack(draft.course, filled.flow, *editions, repeat.reruns, rehearsed, kept_back)
+        packing = pack(
+            draft.course,
+            filled.flow,
+            *editions,
+            repeat.reruns,
+            rehearsed,
+            kept_back,
+            cores_to_spare,
+        )
         draft = replace(draft, packing=packing)
     if (care.rehearse or care.repeat) and draft.run.results.steps:
         repeat.stop_if_relied_on(filled, draft.template)

@@ -41,6 +41,7 @@ def pack(
     reruns: Reruns,
     repeat: Repeat | None,
     kept_back: Container[str],
+    side_by_side: bool,
 ) -> Packing:
     """Without `repeat`, nothing is rehearsed."""
     lab, run = reruns.lab, reruns.run
@@ -75,7 +76,7 @@ def pack(
             layout = layout_of(lab.sources, [plan], files)
             others.append(Notebook(f"{lab.name}.ipynb with its gaps filled", plan, layout))
         first = Notebook(f"{lab.name}-solutions.ipynb", solved, layouts[1])
-        rehearse_all(first, others, flow, reruns, repeat)
+        rehearse_all(first, others, flow, reruns, repeat, side_by_side)
 
     on_page = {SETUP, *(p.step for p in public.pieces() if isinstance(p, Shown) and p.code)}
     holds = [

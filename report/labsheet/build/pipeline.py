@@ -78,7 +78,8 @@ class Builder:
             private += [draft.public for draft in drafts.values() if not draft.release.out]
             public = [draft.public for draft in drafts.values() if draft.release.out]
             pages = sorted((p for p in cares if cares[p].pack), key=lambda p: -runs[p].seconds)
-            with workers.meanwhile(lambda p: proved(drafts[p], cares[p]), pages) as packed:
+            spare = len(pages) < workers.CORES
+            with workers.meanwhile(lambda p: proved(drafts[p], cares[p], spare), pages) as packed:
                 rendered = self.renderer.render(project, public, private, self._quartos)
                 return make_handouts(orders, drafts, packed, rendered, self.cache, self.progress)
 
@@ -114,9 +115,10 @@ class Builder:
         due = [lab for name, lab in labs.items() if name in needed and name not in kept]
         start_workers(due or labs.values(), formats)
         # Each Quarto costs a second to start, and rehearsals keep the other cores busy.
-        rehearses = due and any(format_.needs_code for format_ in formats)
+        rehearses = len(due) >= workers.CORES and any(format_.needs_code for format_ in formats)
         self._quartos = max(MOST_PROCESSES // 2, 1) if rehearses else MOST_PROCESSES
-        self.renderer.warm(min(len(due), self._quartos))
+        editions = 2 if any(format_.with_solutions for format_ in formats) else 1
+        self.renderer.warm(min(len(due) * editions, self._quartos))
         programs.assets()
         self._templates = {}
         for lab in due:  # While the workers' server imports. A draft reports any fault.

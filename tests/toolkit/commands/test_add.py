@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 
 from labsheet.commands.add.command import add_lab
 from labsheet.commands.new.command import new_course
-from labsheet.commands.scaffold.entries import with_lab
+from labsheet.commands.scaffold.entries import with_labs
 from labsheet.commands.scaffold.literals import assignment
 from labsheet.course.settings import load_course
 from labsheet.errors import CourseError
@@ -80,23 +80,23 @@ def test_a_blank_lab_builds_at_once(labsheet, tmp_path):
 )
 def test_the_entry_is_the_only_change_to_the_settings(before, after):
     after = re.sub(r"( +)title: B\n", r"\g<0>\1solutions: hidden\n", after)
-    assert with_lab(before, "b", {"title": "B"}) == after
+    assert with_labs(before, {"b": {"title": "B"}}) == after
 
 
 def test_settings_in_braces_keep_their_comments():
-    after = with_lab("# Mine\nlabsheet: {labs: {a: {title: A}}}\n", "2024", {"title": "no"})
+    after = with_labs("# Mine\nlabsheet: {labs: {a: {title: A}}}\n", {"2024": {"title": "no"}})
     assert after.startswith("# Mine\n")
     labs = YAML(typ="safe").load(after)["labsheet"]["labs"]
     assert labs == {"a": {"title": "A"}, "2024": {"title": "no", "solutions": "hidden"}}
 
 
 def test_uneven_indents_keep_their_meaning_and_an_anchor_is_refused():
-    after = with_lab("labsheet:\n  labs:  # Mine\n       a:\n        title: A\n", "b", {})
+    after = with_labs("labsheet:\n  labs:  # Mine\n       a:\n        title: A\n", {"b": {}})
     assert "# Mine" in after
     labs = YAML(typ="safe").load(after)["labsheet"]["labs"]
     assert labs == {"a": {"title": "A"}, "b": {"solutions": "hidden"}}
     with pytest.raises(CourseError, match="without anchors"):
-        with_lab("labsheet:\n  labs: &all\n    a:\nother: *all\n", "b", {})
+        with_labs("labsheet:\n  labs: &all\n    a:\nother: *all\n", {"b": {}})
 
 
 def test_windows_line_ends_are_kept(course):

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from labsheet.build.kit.cells import Plan
 from labsheet.build.kit.layout import Layout
 from labsheet.course.script import Source, steps_shared
+from labsheet.errors import CourseError
 from labsheet.lab.checkpoints import Checkpoints
 from labsheet.lab.results import Results
+from labsheet.system import workers
 from labsheet.worksheet.flow import Flow
 
 from .rehearsal import rehearse, steps_of
@@ -27,23 +29,33 @@ class Notebook:
 
 
 def rehearse_all(
-    solved: Notebook, others: Sequence[Notebook], flow: Flow, reruns: Reruns, repeat: Repeat
+    solved: Notebook,
+    others: Sequence[Notebook],
+    flow: Flow,
+    reruns: Reruns,
+    repeat: Repeat,
+    side_by_side: bool,
 ) -> None:
+    """With cores to spare, it ends sooner if the notebooks run `side_by_side` and share nothing."""
     steps = steps_of(solved.plan, solved.layout, reruns)
     rest = _rest_of_lab(solved.plan, flow, reruns)
     partings = {len(steps)} if rest else set()
-    for other in others:
+    for other in () if side_by_side else others:
         if other.layout == solved.layout:
             partings.add(steps_shared(steps, steps_of(other.plan, other.layout, reruns)))
+
+    def one(book: Notebook) -> None:
+        pauses = partings if book is solved else ()
+        got = rehearse(book.name, book.plan, book.layout, flow, book.waiting, ours, repeat, pauses)
+        if book is solved and rest is not None:
+            repeat.settle_by(lambda: _with_rest(steps, rest, book.layout, ours) if rest else got)
+
     with closing(Checkpoints()) as checkpoints:
-        reruns = reruns.using(checkpoints)
-        got = rehearse(solved.name, solved.plan, solved.layout, flow, (), reruns, repeat, partings)
-        if rest is not None:
-            repeat.settle_by(
-                lambda: _with_rest(steps, rest, solved.layout, reruns) if rest else got
-            )
-        for other in others:
-            rehearse(other.name, other.plan, other.layout, flow, other.waiting, reruns, repeat)
+        ours, books = reruns.using(checkpoints), [solved, *others]
+        try:
+            workers.each(one, books) if side_by_side else list(map(one, books))
+        except CourseError as fault:  # The others mostly stop for the same cause.
+            raise CourseError(fault.problems[0]) from None
 
 
 def _rest_of_lab(plan: Plan, flow: Flow, reruns: Reruns) -> list[Source] | None:

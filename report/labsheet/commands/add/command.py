@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from itertools import chain, count
 from pathlib import Path
 
-from labsheet.commands.scaffold.entries import check_free, with_lab, write_with_settings
+from labsheet.commands.scaffold.entries import check_free, with_labs, write_with_settings
 from labsheet.commands.scaffold.files import filled, refuse_existing
 from labsheet.course.layout import SETTINGS, script_file, template_file
 from labsheet.course.settings import Course, load_course
@@ -68,7 +68,7 @@ def add_lab(
         entry = {"title": title or f"Predicting {plan.response}", **plan.settings}
         notes = [*warnings, *filled("common/notes.txt", **values).splitlines(), ""]
     # Read again: a long table takes long enough for the settings to be edited meanwhile.
-    write_with_settings(root, files, with_lab(load_course(root).source, name, entry))
+    write_with_settings(root, files, with_labs(load_course(root).source, {name: entry}))
     return [
         *notes,
         f"Added the lab `{name}` to {SETTINGS}, and wrote:",

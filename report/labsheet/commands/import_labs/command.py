@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from labsheet.commands.scaffold.entries import check_free, with_lab, write_with_settings
+from labsheet.commands.scaffold.entries import check_free, with_labs, write_with_settings
 from labsheet.commands.scaffold.files import refuse_existing
 from labsheet.course.layout import SETTINGS
 from labsheet.course.onefile.lab import read_one_file
@@ -32,9 +32,7 @@ def import_labs(root: Path, files: list[Path], name: str | None) -> list[str]:
     arriving = arrivals(course, list(found.values()))
     copies = {home: content for one in arriving for home, content in one.copies.items()}
     refuse_existing(root, copies, "Move it away, or give the lab another name with --name.")
-    settings = course.source
-    for one in arriving:
-        settings = with_lab(settings, one.name, one.entry)
+    settings = with_labs(course.source, {one.name: one.entry for one in arriving})
     write_with_settings(root, copies, settings)
 
     # The report is of the files as a build reads them: in the course, and beside one another.

@@ -18,15 +18,15 @@ from labsheet.errors import CourseError, error
 from .files import Contents, created
 
 
-def with_lab(source: str, name: str, entry: Mapping[str, object]) -> str:
-    """`source` with one more lab, after the others. Its solutions are hidden."""
+def with_labs(source: str, entries: Mapping[str, Mapping[str, object]]) -> str:
+    """`source` with more labs, after the others. Their solutions are hidden."""
     tree = load(source, SETTINGS)
     step = next(iter(tree["labsheet"].lc.data.values()))[1] if _is_block(tree["labsheet"]) else 2
     before, wanted = dump(tree, step), plain(tree)
     # Whatever the course says: nobody has yet decided to open these.
-    entry = {**entry, "solutions": "hidden"}
+    hidden = {name: {**entry, "solutions": "hidden"} for name, entry in entries.items()}
     for settings in (tree, wanted):
-        _section(_section(settings, "labsheet"), "labs")[name] = entry
+        _section(_section(settings, "labsheet"), "labs").update(hidden)
     if plain(tree) != wanted:
         raise error(
             "A lab cannot be added without changing other settings. Write `labs:` as plain "
