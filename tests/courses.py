@@ -22,8 +22,9 @@ from labsheet.build.draft import Care, lab_of, write_draft
 from labsheet.course.release import OPEN
 from labsheet.course.settings import load_course
 from labsheet.formats.table import FORMATS
-from labsheet.system import pango, workers
+from labsheet.system import pango
 from labsheet.system.fingerprints import tree_state
+from labsheet.system.server import start_server
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "labsheet"]
@@ -229,7 +230,7 @@ class Course:
 def start_workers():
     """One server for all of a test process's commands, which spares each some seconds."""
     modules = ["labsheet.lab.execute", "matplotlib.pyplot", "labsheet.build.handout"]
-    workers.start_server([*modules, *(format_.module for format_ in FORMATS)], pango.environment())
+    start_server([*modules, *(format_.module for format_ in FORMATS)], pango.environment())
 
 
 def _in_this_process(folder, arguments):

@@ -24,6 +24,7 @@ from labsheet.system import pango, programs, workers
 from labsheet.system.cache import write_whole
 from labsheet.system.dependence import saved_since
 from labsheet.system.fingerprints import bytes_state, path_state
+from labsheet.system.server import start_server
 from labsheet.worksheet.template import Template
 
 from . import report, unreleased
@@ -208,6 +209,6 @@ def start_workers(labs: Iterable[Lab], formats: Iterable[Format]) -> None:
     formats = list(formats)
     needed = ["labsheet.build.handout", *(format_.module for format_ in formats)]
     environment = pango.environment() if any(format_.prints for format_ in formats) else {}
-    workers.start_server(
+    start_server(
         dict.fromkeys([*(name for lab in labs for name in lab.imports()), *needed]), environment
     )

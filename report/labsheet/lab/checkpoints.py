@@ -15,16 +15,18 @@ from labsheet.system.paused import Paused
 from .task import Pause, Task
 
 MOST = 24
+MOST_MISSES = 4  # Runs of its lab in a row. One or two may be an edit that is soon undone.
 LEAST_FREE = 0.25  # Of the machine's memory.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Checkpoint:
     task: Task
     pause: Pause
     process: Paused
     inputs: dict[str, str]  # Of the steps so far, as a `Run` has them.
     supplied: Files
+    misses: int = 0
 
     def leads_to(self, task: Task) -> bool:
         """Whether `task` begins by doing what this one has done."""
@@ -43,8 +45,8 @@ class Checkpoint:
 class Stage:
     """A folder for one run at a time, and the checkpoints that were left in it."""
 
-    used: int = 0
     is_busy: bool = False
+    turn: int = 0  # That of its last run.
     checkpoints: list[Checkpoint] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -64,7 +66,7 @@ class Checkpoints:
         self.interval = interval
         self._stages: list[Stage] = []
         self._steps: dict[str, tuple[Source, ...]] = {}
-        self._lock, self._turns = Lock(), count()
+        self._lock, self._turns = Lock(), count(1)
 
     def close(self) -> None:
         with self._lock:
@@ -86,14 +88,16 @@ class Checkpoints:
     ) -> Iterator[tuple[Stage, Checkpoint | None]]:
         """With the furthest checkpoint that leads to `task` and that still `holds`, if any does."""
         with self._lock:
-            free = [(s, c) for s in self._stages if not s.is_busy for c in s.checkpoints]
-            free.sort(key=lambda pair: -pair[1].pause.steps)
-            usable = (
-                (s, c) for s, c in free if c.leads_to(task) and c.process.is_alive and holds(c)
-            )
-            stage, start = next(usable, None) or (Stage(), None)
+            usable = []
+            for stage in self._stages:
+                for old in [c for c in stage.checkpoints if c.task.name == task.name]:
+                    old.misses = 0 if old.leads_to(task) and holds(old) else old.misses + 1
+                    if not (old.misses or stage.is_busy) and old.process.is_alive:
+                        usable.append((stage, old))
+            furthest = max(usable, key=lambda pair: pair[1].pause.steps, default=None)
+            stage, start = furthest or (Stage(), None)
             self._stages += [] if start else [stage]
-            stage.is_busy, stage.used = True, next(self._turns)
+            stage.is_busy, stage.turn = True, next(self._turns)
         try:
             yield stage, start
         finally:
@@ -107,9 +111,11 @@ class Checkpoints:
             self._trim()
 
     def _trim(self) -> None:
-        """The first to go are those of the lab that ran longest ago, and that save least."""
+        """The first to go are of no use now, or of the lab that ran longest ago, or save least."""
+        for stage in self._stages:
+            stage.checkpoints = [c for c in stage.checkpoints if c.misses < MOST_MISSES]
         kept = [(s, c) for s in self._stages for c in s.checkpoints]
-        kept.sort(key=lambda pair: (pair[0].is_busy, pair[0].used, pair[1].pause.gained))
+        kept.sort(key=lambda pair: (-pair[1].misses, pair[0].turn, pair[1].pause.gained))
         allowed = len(kept) // 2 if kept and _memory_is_short() else MOST
         for stage, checkpoint in kept[: max(len(kept) - allowed, 0)]:
             stage.checkpoints.remove(checkpoint)  # Its process ends once no run holds it.

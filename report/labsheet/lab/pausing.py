@@ -9,6 +9,7 @@ import os
 import re
 import stat
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -85,8 +86,7 @@ class Pauser:
 
     def _surroundings(self) -> _Surroundings | None:
         """None if a copy of the process could not be given the same."""
-        if monitor := getattr(getattr(sys.modules.get("tqdm"), "tqdm", None), "monitor", None):
-            monitor.exit()  # Its next bar starts another.
+        _still_progress_bars()
         if _threads() > self._threads or _has_offspring() or not printout().is_empty():
             return None
         with suppress(OSError):
@@ -119,6 +119,18 @@ class Pauser:
         return files
 
 
+def _still_progress_bars() -> None:
+    """tqdm, which many a slow step uses, keeps a thread and a lock that processes share."""
+    if bars := sys.modules.get("tqdm.std"):
+        for thread in threading.enumerate():
+            if isinstance(thread, bars.TMonitor):
+                thread.exit()  # Its next bar starts another.
+        bars.TqdmDefaultWriteLock.mp_lock, kinds = None, [bars.tqdm]
+        for kind in kinds:
+            kind.set_lock(bars.TqdmDefaultWriteLock())
+            kinds += kind.__subclasses__()
+
+
 def _walk(folder: Path | str) -> Iterator[tuple[str, os.stat_result]]:
     for entry in list(os.scandir(folder)):
         yield entry.path, entry.stat(follow_symlinks=False)
@@ -139,10 +151,8 @@ def _threads() -> int:
 def _has_offspring() -> bool:
     """Programs that it started, or memory that it may share with them."""
     shares = re.search(r"(?m)^\S+ .w.s ", Path("/proc/self/maps").read_text(errors="replace"))
-    others = {int(path.name) for path in Path("/proc").iterdir() if path.name.isdigit()} - {
-        os.getpid()
-    }
-    return bool(shares) or any(_group_of(pid) == os.getpid() for pid in others)
+    running = {int(path.name) for path in Path("/proc").iterdir() if path.name.isdigit()}
+    return bool(shares) or any(_group_of(pid) == os.getpid() for pid in running - {os.getpid()})
 
 
 def _group_of(pid: int) -> int:

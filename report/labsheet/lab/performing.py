@@ -8,6 +8,7 @@ from labsheet.course.layout import SETTINGS
 from labsheet.errors import Place, error
 from labsheet.system import dependence, workers
 from labsheet.system.paused import Paused
+from labsheet.system.server import FORKS
 
 from .checkpoints import Checkpoint, Checkpoints
 from .setting import Setting
@@ -27,7 +28,7 @@ def performed(
 
     That is the rule of the cache for a whole lab. With `same_luck`, its entropy must match too.
     """
-    if not (checkpoints and workers.FORKS):
+    if not (checkpoints and FORKS):
         checkpoints, task = Checkpoints(), replace(task, pause_at=frozenset())
     now: dict[str, str] = {}
     as_found: dict[str, str] = {}

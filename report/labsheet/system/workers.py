@@ -1,11 +1,11 @@
-"""Worker processes. On Linux they are forked from one server that has the heavy libraries."""
+"""Having work done in worker processes, side by side, and cancelling it."""
 
 import multiprocessing
 import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any, TypeVar
@@ -14,37 +14,16 @@ from labsheet.errors import CourseError, stop_on
 
 from .offspring import kill_group
 from .paused import Paused
-from .worker import serve
+from .server import start_worker
 
 S = TypeVar("S")
 T = TypeVar("T")
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
-# Windows cannot fork, and macOS cannot once its libraries are loaded. Tests set the variable.
-FORKS = sys.platform == "linux" and not os.environ.get("LABSHEET_NO_FORK")
-_context: Any = multiprocessing.get_context("forkserver" if FORKS else "spawn")
-
-# Results must not depend on the terminal, on hash order or on the number of cores.
-_ENVIRONMENT = {
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    "COLUMNS": "84",
-    "MPLBACKEND": "module://labsheet.lab.backend",
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-}
-# Fresh memory costs a fault for each page. So glibc keeps what is freed, to use again.
-_MALLOC = {"top_pad": 2**23, "mmap_threshold": 2**25, "trim_threshold": 2**27}
-if FORKS:
-    _ENVIRONMENT["GLIBC_TUNABLES"] = ":".join(f"glibc.malloc.{k}={v}" for k, v in _MALLOC.items())
-
 _SHIFT = 5  # Seconds of work for one of a crew. It frees no memory, so it must not stay for long.
 
 _running: set[Any] = set()
-_starting = threading.Lock()
 _cancelled = threading.Event()
 
 
@@ -59,31 +38,6 @@ class WorkerLostError(Exception):
         super().__init__(f"A worker process ended without an answer (exit code {exit_code}).")
         self.exit_code = exit_code
         self.note = note
-
-
-def start_server(preload: Iterable[str], environment: Mapping[str, str] | None = None) -> None:
-    """Begin importing `preload` in the background. Only the first call has an effect."""
-    _ENVIRONMENT.update(environment or {})
-    if FORKS:
-        from multiprocessing import forkserver
-
-        first, last = "labsheet.system.server_start", "labsheet.system.server_ready"
-        with _workers_environment():
-            _context.set_forkserver_preload([first, "labsheet.cli", *preload, last])
-            forkserver.ensure_running()
-
-
-@contextmanager
-def _workers_environment() -> Iterator[None]:
-    """A new Python takes its environment from ours, as it starts."""
-    with _starting:
-        saved = {name: os.environ.get(name) for name in _ENVIRONMENT}
-        os.environ.update(_ENVIRONMENT)
-        try:
-            yield
-        finally:
-            for name, value in saved.items():
-                os.environ.pop(name) if value is None else os.environ.update({name: value})
 
 
 def run(
@@ -106,6 +60,7 @@ class Crew:
 
     def __init__(self) -> None:
         self._idle: list[_Worker] = []
+        self._is_open = True  # After Ctrl-C, a job may end later than the crew.
 
     def run(self, work: Callable[..., T], *arguments: Any) -> T:
         try:
@@ -115,12 +70,13 @@ class Crew:
         with ExitStack() as ending:
             ending.callback(worker.close)
             answer = worker.do(work, arguments)
-            if worker.seconds < _SHIFT:
+            if self._is_open and worker.seconds < _SHIFT:
                 ending.pop_all()
                 self._idle.append(worker)
         return answer
 
     def close(self) -> None:
+        self._is_open = False
         while self._idle:
             self._idle.pop().close()
 
@@ -129,7 +85,7 @@ class _Worker:
     def __init__(self, resuming: Paused | None = None) -> None:
         stop_if_cancelled()
         self.seconds, self._resumed = 0.0, bool(resuming)
-        self._pipe, theirs = _context.Pipe()
+        self._pipe, theirs = multiprocessing.Pipe()
         self._process: Any
         with theirs:
             if resuming:
@@ -138,9 +94,7 @@ class _Worker:
                 except (EOFError, OSError):
                     raise WorkerLostError(1, None) from None
             else:
-                self._process = _context.Process(target=serve, args=(theirs,))
-                with _starting if FORKS else _workers_environment():
-                    self._process.start()
+                self._process = start_worker(theirs)
         _running.add(self._process)
 
     def do(

@@ -10,9 +10,9 @@ from labsheet.commands.class_set.late_seeds import LateSeeds
 from labsheet.course.release import HIDDEN, OPEN
 from labsheet.course.script import with_parameters
 from labsheet.lab.checkpoints import Checkpoints
-from labsheet.system import workers
+from labsheet.system.server import FORKS
 
-pytestmark = pytest.mark.skipif(not workers.FORKS, reason="Checkpoints are forks.")
+pytestmark = pytest.mark.skipif(not FORKS, reason="Checkpoints are forks.")
 
 
 def counted(tmp_path):

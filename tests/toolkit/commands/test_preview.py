@@ -19,7 +19,7 @@ from labsheet.build.request import Request
 from labsheet.commands.preview.sketches import basis_of, sketch
 from labsheet.course.settings import load_course
 from labsheet.progress import Progress
-from labsheet.system.workers import FORKS
+from labsheet.system.server import FORKS
 
 TEMPLATE, SCRIPT, NOTEBOOK = "templates/one.qmd.jinja", "analysis/labs/one.py", "labs/two.ipynb"
 SLOW = {"timeout": 90_000}

@@ -13,9 +13,9 @@ from courses import Course
 from labsheet.errors import CourseError
 from labsheet.lab import checkpoints as keeping
 from labsheet.lab.checkpoints import Checkpoints
-from labsheet.system import workers
+from labsheet.system.server import FORKS
 
-pytestmark = pytest.mark.skipif(not workers.FORKS, reason="Checkpoints are forks.")
+pytestmark = pytest.mark.skipif(not FORKS, reason="Checkpoints are forks.")
 
 # No two runs of this agree, so a token that stays shows that the step did not run again.
 TOKEN = "import os\ntoken = os.urandom(8).hex()"
@@ -155,6 +155,22 @@ def test_checkpoints_are_few_may_be_killed_and_end_when_closed(course, checkpoin
     checkpoints.close()
     assert left and not any(folder.exists() for folder in folders)
     assert all(p.status() == psutil.STATUS_ZOMBIE for p in psutil.wait_procs(left, 3)[1])
+
+
+def test_the_copies_that_an_edit_has_left_behind_soon_go(course, checkpoints):
+    for edit in range(9):
+        run(course, checkpoints, TOKEN, f"x = {edit}")
+    kept = [
+        c.task.steps[c.pause.steps - 1].text for s in checkpoints._stages for c in s.checkpoints
+    ]
+    assert kept == [TOKEN, "x = 5", "x = 6", "x = 7", "x = 8"]
+
+
+@pytest.mark.parametrize("module", ["tqdm", "tqdm.auto"])
+def test_a_progress_bar_does_not_stand_in_the_way(course, checkpoints, module):
+    slow = f"{TOKEN}\nfrom {module} import tqdm\nx = sum(tqdm(range(4)))"
+    first, again = (values(course, checkpoints, slow, f"y = sum(tqdm([1, {n}]))") for n in (2, 3))
+    assert (again["token"], again["y"]) == (first["token"], 4)
 
 
 OPENING = """import os, random, tempfile, warnings

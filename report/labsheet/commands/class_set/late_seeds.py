@@ -15,14 +15,14 @@ from labsheet.lab.checkpoints import Checkpoints
 from labsheet.lab.results import Results
 from labsheet.lab.runner import Lab, Run
 from labsheet.lab.values import Record
-from labsheet.system import workers
+from labsheet.system.server import FORKS
 
 
 class LateSeeds:
     def __init__(self, lab: Lab, base: Run, checkpoints: Checkpoints) -> None:
         """The step is moved only if the lab as written then gives the very same results."""
         self._checkpoints, self._names = checkpoints, [step.name for step in lab.sources.steps]
-        self._to = _latest_place(lab.sources.steps, base.results) if workers.FORKS else 0
+        self._to = _latest_place(lab.sources.steps, base.results) if FORKS else 0
         proved = False
         with suppress(CourseError):
             trial = self._to and self.run(lab)

@@ -9,8 +9,8 @@ from threading import Thread
 from labsheet.build.draft import lab_of
 from labsheet.course.settings import load_course
 from labsheet.lab.checkpoints import Checkpoints
-from labsheet.system import workers
 from labsheet.system.cache import Cache
+from labsheet.system.server import FORKS
 
 MOST_TRIES = 2  # A save cuts a run short, and a lab that writes into the course makes saves.
 
@@ -23,7 +23,7 @@ class HeadStart:
 
     def give(self, page: str) -> None:
         """Run that page's lab in the background. Its results are not used."""
-        is_free = workers.FORKS and not (self._thread and self._thread.is_alive())
+        is_free = FORKS and not (self._thread and self._thread.is_alive())
         if is_free and self._tries[page] < MOST_TRIES and not self._checkpoints.has_any(page):
             self._tries[page] += 1
             thread = Thread(target=self._run, args=[page], daemon=True)
