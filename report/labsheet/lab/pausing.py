@@ -1,7 +1,7 @@
 """Leaving checkpoints: copies of the lab's process, from which a later run can go on.
 
-A copy has all the lab's variables, but none of its threads, and it shares its open files. So a lab
-that has any such thing at the end of a step leaves no checkpoint there.
+A copy has all the lab's variables, but none of its threads, and it shares what it has open. Files
+that are only read are opened afresh. With anything else of the kind, a step leaves no checkpoint.
 """
 
 import importlib
@@ -27,13 +27,15 @@ from .watch import Watch
 MOST_WRITTEN = 200_000_000  # Bytes of the lab's own files, which a checkpoint holds in memory.
 LEAST_GAIN = 0.03  # Seconds. A checkpoint costs about as much.
 
+_Open = tuple[int, int]  # A descriptor, and the inode that it stands for.
+
 
 @dataclass(frozen=True)
 class _Surroundings:
     """What the lab has done outside its memory."""
 
     files: dict[str, tuple[int, bytes]]  # The mode and content of what it made, parents first.
-    offsets: dict[tuple[int, Path], int]  # In the libraries' open files, such as fonts.
+    reading: dict[_Open, tuple[Path, int]]  # Each file, and how far it has been read.
     folder: Path
 
     def restore(self) -> None:
@@ -45,8 +47,11 @@ class _Surroundings:
                 Path(name).write_bytes(data)
                 Path(name).chmod(mode)
                 forget_access(name)
-        for opened in self.offsets.keys() & _descriptors():  # A fork closes some of them.
-            os.lseek(opened[0], self.offsets[opened], os.SEEK_SET)
+        for opened in self.reading.keys() & _descriptors():  # A fork closes some, such as fonts.
+            file, offset = self.reading[opened]
+            os.lseek(fresh := os.open(file, os.O_RDONLY), offset, os.SEEK_SET)
+            os.dup2(fresh, opened[0], inheritable=False)
+            os.close(fresh)
         os.chdir(self.folder)
 
 
@@ -79,7 +84,7 @@ class Pauser:
         self._watch.go_on_in(self._view)
         printout().go_on()
         self._note_start()
-        self._descriptors -= left.offsets.keys()
+        self._descriptors -= left.reading.keys()
         left.restore()
         importlib.invalidate_caches()
         return cast(Task, resumed[0])
@@ -87,20 +92,13 @@ class Pauser:
     def _surroundings(self) -> _Surroundings | None:
         """None if a copy of the process could not be given the same."""
         _still_progress_bars()
-        if _threads() > self._threads or _has_offspring() or not printout().is_empty():
+        if _threads() > self._threads or _shares(self._view) or not printout().is_empty():
             return None
         with suppress(OSError):
-            offsets = {each: self._offset(*each) for each in _descriptors() - self._descriptors}
-            if min(offsets.values(), default=0) >= 0 and (files := self._made()) is not None:
-                return _Surroundings(files, offsets, Path.cwd())
+            reading = {each: _place_in(each[0]) for each in _descriptors() - self._descriptors}
+            if (files := self._made()) is not None:
+                return _Surroundings(files, reading, Path.cwd())
         return None
-
-    def _offset(self, descriptor: int, file: Path) -> int:
-        """Negative unless it only reads a file that is no input of the lab."""
-        link = Path(f"/proc/self/fd/{descriptor}")
-        reads = link.is_file() and not link.lstat().st_mode & stat.S_IWUSR
-        is_own = self._watch.is_input(file) or file.is_relative_to(self._view.scratch)
-        return os.lseek(descriptor, 0, os.SEEK_CUR) if reads and not is_own else -1
 
     def _made(self) -> dict[str, tuple[int, bytes]] | None:
         found = dict(_walk(self._view.scratch))
@@ -125,6 +123,8 @@ def _still_progress_bars() -> None:
         for thread in threading.enumerate():
             if isinstance(thread, bars.TMonitor):
                 thread.exit()  # Its next bar starts another.
+                while Path(f"/proc/self/task/{thread.native_id}").exists():
+                    time.sleep(0.001)
         bars.TqdmDefaultWriteLock.mp_lock, kinds = None, [bars.tqdm]
         for kind in kinds:
             kind.set_lock(bars.TqdmDefaultWriteLock())
@@ -138,19 +138,31 @@ def _walk(folder: Path | str) -> Iterator[tuple[str, os.stat_result]]:
             yield from _walk(entry.path)
 
 
-def _descriptors() -> set[tuple[int, Path]]:
+def _descriptors() -> set[_Open]:
     # The listing has one of its own, which is closed by the time that it is looked at.
-    links = list(Path("/proc/self/fd").iterdir())
-    return {(int(link.name), link.readlink()) for link in links if link.is_symlink()}
+    numbers = [
+        int(link.name) for link in list(Path("/proc/self/fd").iterdir()) if link.is_symlink()
+    ]
+    return {(number, os.fstat(number).st_ino) for number in numbers}
 
 
 def _threads() -> int:
     return len(list(Path("/proc/self/task").iterdir()))
 
 
-def _has_offspring() -> bool:
-    """Programs that it started, or memory that it may share with them."""
-    shares = re.search(r"(?m)^\S+ .w.s ", Path("/proc/self/maps").read_text(errors="replace"))
+def _place_in(descriptor: int) -> tuple[Path, int]:
+    """Raises OSError unless it only reads a plain file, which still has its name."""
+    link = Path(f"/proc/self/fd/{descriptor}")
+    file = link.readlink()
+    if not (file.is_file() and file.samefile(link)) or link.lstat().st_mode & stat.S_IWUSR:
+        raise OSError
+    return file, os.lseek(descriptor, 0, os.SEEK_CUR)
+
+
+def _shares(view: View) -> bool:
+    """Whether it has programs running, or memory that is shared or is a file of the view."""
+    maps = Path("/proc/self/maps").read_text(errors="replace")
+    shares = re.search(r"(?m)^\S+ .w.s ", maps) or str(view.scratch) in maps
     running = {int(path.name) for path in Path("/proc").iterdir() if path.name.isdigit()}
     return bool(shares) or any(_group_of(pid) == os.getpid() for pid in running - {os.getpid()})
 

@@ -97,9 +97,6 @@ class Watch:
         self._view = view
         self._known |= {name: self._inside + name for name in view.names}
 
-    def is_input(self, path: Path) -> bool:
-        return bool(self._name(path))
-
     def _named(self, path: Path) -> None:
         if (name := self._name(path)) and Path(name).is_absolute():
             self.named.add(name)

@@ -93,7 +93,10 @@ def test_another_labs_file_counts_as_the_courses_own_do(course, checkpoints):
 @pytest.mark.parametrize(
     ("holding", "use"),
     [
-        ("f = open('data/numbers.csv', 'rb', 0)", "x = len(f.readline())"),
+        (
+            "import numpy as n\nn.save('a', [1])\nf = n.load('a.npy', 'r')",
+            "x = int(f[0])\nn.save('a', [2])",
+        ),
         ("f = open('log.txt', 'w')", "f.write('a'); f.close(); x = open('log.txt').read()"),
         (
             "import sqlite3\nf = sqlite3.connect('a.db')\nf.execute('create table t (a)')",
@@ -180,10 +183,12 @@ from IPython.display import display
 random.seed(1); np.random.seed(2); rng = np.random.default_rng(3)
 table = pd.read_csv("data/numbers.csv")
 note = Path(tempfile.mkdtemp(), "note.txt"); note.write_text("")
+unclosed, unclosed_note = open("data/numbers.csv", "rb", 0), open(note)
 shown = display("nothing yet", display_id="one")"""
 STEPS = (
     "print(random.random(), np.random.rand(), rng.random(), N)",
     "table['cN'] = table.sum(axis=1)\ntable",
+    "print(unclosed.read(N), unclosed_note.read())",
     "table.loc[0, 'x'] += N",
     "with open('log.txt', 'a') as log:\n    log.write('N')\nprint(Path('log.txt').read_text())",
     "os.makedirs('inN', exist_ok=True)\nos.chdir('inN')\nprint(Path.cwd())",
