@@ -33,21 +33,15 @@ from .watch import Watch
 def execute(task: Task, view: View) -> Outcome:
     from labsheet.system.server_ready import LIBRARIES
 
-    script = view.folder / task.script
+    script, loaded = view.folder / task.script, set(sys.modules)
     _prepare(view, task, script)
     shell, watch, keeper = Shell(script), Watch(view), Keeper()
     tracer = Tracer(shell, watch, script)
     pauser = Pauser(view, watch) if task.pause_at or task.pause_after < math.inf else None
 
     def reached(steps: int, seconds: float, gained: float) -> Pause:
-        return Pause(
-            steps,
-            seconds,
-            gained,
-            frozenset(watch.depends),
-            _own_modules(view.folder),
-            str(LIBRARIES),
-        )
+        modules = _own_modules(view.folder, loaded)
+        return Pause(steps, seconds, gained, frozenset(watch.depends), modules, str(LIBRARIES))
 
     ran: list[tuple[Capture, tuple[Act, ...]]] = []
     try:
@@ -75,7 +69,7 @@ def execute(task: Task, view: View) -> Outcome:
         frozenset(watch.depends),
         frozenset(name for name in watch.written if not Path(name).is_absolute()),
         tracer.restores,
-        _own_modules(view.folder),
+        _own_modules(view.folder, loaded),
         str(LIBRARIES),
     )
 
@@ -111,11 +105,9 @@ class _Run:
                 try:
                     statements = self.shell.statements(source)
                     for statement in statements:
-                        line = statement.first
+                        line, is_last = statement.first, statement is statements[-1]
                         try:
-                            with self.tracer.statement(
-                                statement, statement is statements[-1]
-                            ) as code:
+                            with self.tracer.statement(statement, is_last) as code:
                                 self.shell.run(statement, code, capture)
                         except (Exception, SystemExit) as fault:
                             if source.may_fail or not goes_on:
@@ -129,10 +121,11 @@ class _Run:
             raise explain(fault, self.folder, source, self.shell.sources, line) from None
 
 
-def _own_modules(folder: Path) -> dict[str, str]:
+def _own_modules(folder: Path, loaded: set[str]) -> dict[str, str]:
+    """`loaded` are those that were there before the lab."""
     inside, found = f"{folder}{os.sep}", {}
-    for name, module in list(sys.modules.items()):
-        file = getattr(module, "__dict__", {}).get("__file__")
+    for name in sorted(sys.modules.keys() - loaded):
+        file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
         path = os.path.normpath(file) if isinstance(file, str) else ""
         if path.startswith(inside) and name not in ("__main__", "__mp_main__"):
             found[name] = Path(path).relative_to(folder).as_posix()

@@ -148,6 +148,8 @@ def to_json(value: Any) -> Any:
             return {key: to_json(item) for key, item in value.items()}
         return {"$pairs": [[to_json(key), to_json(item)] for key, item in value.items()]}
     if isinstance(value, tuple):
+        if set(map(type, value)) == {float} and math.isfinite(sum(value)):
+            return list(value)
         return list(map(to_json, value))
     if isinstance(value, float) and not math.isfinite(value):
         return {"$float": repr(value)}
