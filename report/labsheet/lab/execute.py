@@ -75,10 +75,10 @@ def execute(task: Task, view: View) -> Outcome:
 
 
 def _prepare(view: View, task: Task, script: Path) -> None:
-    (view.folder / task.folder).mkdir(parents=True, exist_ok=True)
     os.chdir(view.folder / task.folder)
     os.environ.update(PWD=str(Path.cwd()), TMPDIR=str(view.temporary))
-    tempfile.tempdir = str(view.temporary)
+    # joblib would use /dev/shm, and a run ends before it has cleaned up there.
+    tempfile.tempdir = os.environ["JOBLIB_TEMP_FOLDER"] = str(view.temporary)
     sys.argv = [task.script]
     sys.path[:] = [
         str(script.parent),

@@ -8,8 +8,6 @@ import importlib
 import os
 import re
 import stat
-import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -19,6 +17,7 @@ from typing import cast
 
 from labsheet.system import worker
 
+from .background import programs, still_progress_bars, threads
 from .printout import printout
 from .task import Pause, Task
 from .view import View, forget_access
@@ -63,7 +62,7 @@ class Pauser:
 
     def _note_start(self) -> None:
         self._given = {name: status.st_ino for name, status in _walk(self._view.scratch)}
-        self._descriptors, self._threads = _descriptors(), _threads()
+        self._descriptors, self._threads = _descriptors(), threads()
 
     def after(
         self, steps: int, task: Task, describe: Callable[[int, float, float], Pause]
@@ -85,14 +84,17 @@ class Pauser:
         printout().go_on()
         self._note_start()
         self._descriptors -= left.reading.keys()
-        left.restore()
+        try:
+            left.restore()
+        except OSError:  # The parent then does without this checkpoint.
+            os._exit(1)
         importlib.invalidate_caches()
         return cast(Task, resumed[0])
 
     def _surroundings(self) -> _Surroundings | None:
         """None if a copy of the process could not be given the same."""
-        _still_progress_bars()
-        if _threads() > self._threads or _shares(self._view) or not printout().is_empty():
+        still_progress_bars()
+        if threads() > self._threads or _shares(self._view) or not printout().is_empty():
             return None
         with suppress(OSError):
             reading = {each: _place_in(each[0]) for each in _descriptors() - self._descriptors}
@@ -117,20 +119,6 @@ class Pauser:
         return files
 
 
-def _still_progress_bars() -> None:
-    """tqdm, which many a slow step uses, keeps a thread and a lock that processes share."""
-    if bars := sys.modules.get("tqdm.std"):
-        for thread in threading.enumerate():
-            if isinstance(thread, bars.TMonitor):
-                thread.exit()  # Its next bar starts another.
-                while Path(f"/proc/self/task/{thread.native_id}").exists():
-                    time.sleep(0.001)
-        bars.TqdmDefaultWriteLock.mp_lock, kinds = None, [bars.tqdm]
-        for kind in kinds:
-            kind.set_lock(bars.TqdmDefaultWriteLock())
-            kinds += kind.__subclasses__()
-
-
 def _walk(folder: Path | str) -> Iterator[tuple[str, os.stat_result]]:
     for entry in list(os.scandir(folder)):
         yield entry.path, entry.stat(follow_symlinks=False)
@@ -146,10 +134,6 @@ def _descriptors() -> set[_Open]:
     return {(number, os.fstat(number).st_ino) for number in numbers}
 
 
-def _threads() -> int:
-    return len(list(Path("/proc/self/task").iterdir()))
-
-
 def _place_in(descriptor: int) -> tuple[Path, int]:
     """Raises OSError unless it only reads a plain file, which still has its name."""
     link = Path(f"/proc/self/fd/{descriptor}")
@@ -163,11 +147,4 @@ def _shares(view: View) -> bool:
     """Whether it has programs running, or memory that is shared or is a file of the view."""
     maps = Path("/proc/self/maps").read_text(errors="replace")
     shares = re.search(r"(?m)^\S+ .w.s ", maps) or str(view.scratch) in maps
-    running = {int(path.name) for path in Path("/proc").iterdir() if path.name.isdigit()}
-    return bool(shares) or any(_group_of(pid) == os.getpid() for pid in running - {os.getpid()})
-
-
-def _group_of(pid: int) -> int:
-    with suppress(OSError):
-        return os.getpgid(pid)
-    return 0
+    return bool(shares or programs())

@@ -51,6 +51,7 @@ def performed(
             checkpoints.stage_for(task, holds) as (stage, start),
             view_of(setting.root, setting.found, setting.over, stage.scratch) as view,
         ):
+            (view.folder / task.folder).mkdir(parents=True, exist_ok=True)  # A pack may lack it.
             entropy = (start.task if start else task).entropy
             task = replace(task, entropy=entropy, pause_after=checkpoints.interval)
             if outcome := _perform(task, view, time_limit, start, keep):

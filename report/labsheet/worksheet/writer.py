@@ -330,7 +330,8 @@ class Writer:
 
     def _asking(self, place: Place, tag: str) -> _Question:
         if not self._question or self._question.in_solution:
-            raise error(f"A `{tag}` goes inside an `exercise`, and outside its solution.", *place)
+            rule = f"A `{tag}` goes inside an `exercise`, and outside its solution."
+            raise error(f"{rule} In a notebook, put it in the question's cell.", *place)
         return self._question
 
     def _solve(self, place: Place, caller: Body) -> Markup:

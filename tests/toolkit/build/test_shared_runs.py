@@ -39,6 +39,17 @@ def test_an_early_step_runs_twice_for_all_notebooks_and_the_second_run(tmp_path,
     assert count() == 2 and not draft.warnings
 
 
+def test_so_it_does_in_a_lab_of_one_file_with_no_data(tmp_path):
+    slow, count = counted(tmp_path)
+    course = course_of(tmp_path, "", "", lab="file: labs/one/one.py")
+    for name in ("analysis/labs/one.py", "templates/one.qmd.jinja"):
+        (course.root / name).unlink()
+    course.write(
+        "labs/one/one.py", f"# %%\n{slow}\n# %% [markdown]\n# Q\n# %%\n# Solution\nx = 1\n"
+    )
+    assert "x = 1" not in str(packed(course).packing.starter.cells) and count() == 2
+
+
 @pytest.mark.parametrize(
     "unshown",
     [

@@ -84,6 +84,13 @@ def test_a_columns_name_brings_no_folder_from_far_or_near(course, mine):
     assert set(course.state("labs/a")) == {"nb/a.py", "data/d.csv"}
 
 
+def test_a_module_that_the_notebook_writes_need_not_be_installed(course, mine):
+    cells = [code("%%writefile my_own.py\nx = 1"), code("import my_own\nimport not_mine")]
+    mine.write("one.ipynb", notebook(*cells))
+    said = bring(course, mine.root / "one.ipynb")
+    assert "`not_mine`, which is not installed" in said and "my_own" not in said
+
+
 def test_the_report_says_what_is_hidden_and_what_is_left_to_do(course, mine):
     cells = [
         "**Exercise 1.** Why? ![](https://example.org/far.png)",

@@ -107,6 +107,10 @@ def test_another_labs_file_counts_as_the_courses_own_do(course, checkpoints):
             "import concurrent.futures as c\nf = c.ThreadPoolExecutor(1)\nf.submit(int).result()",
             "x = f.submit(int, '3').result(5)",
         ),
+        (
+            "from joblib import *\nf = Parallel(2)\nf(delayed(abs)(n) for n in (1, 2))",
+            "x = f(delayed(abs)(n) for n in (3, 4))",
+        ),
         ("import mmap\nf = mmap.mmap(-1, 8)", "f[0] += 1; x = f[0]"),
         ("import subprocess\nf = subprocess.Popen(['sleep', '60'])", "x = f.poll()"),
         ("os.remove('data/numbers.csv')", "x = os.path.exists('data/numbers.csv')"),

@@ -22,6 +22,8 @@ _LISTS = re.compile(
 _SAVES = re.compile(
     r"""\b(?:to_\w+|save\w*|write\w*)\(\s*["']([^"'\n]+\.\w+)["']"""
     r"""|\bopen\(\s*["']([^"'\n]+)["'],\s*(?:mode=)?["'][wx]"""
+    r"""|^%%(?:writefile|file) +(?:-\w+ +)?(\S+)""",
+    re.MULTILINE,
 )
 
 
@@ -45,7 +47,7 @@ def needs_of(steps: Iterable[Source], folder: Path) -> Needs:
         for step in waiting:
             for text, line in _strings(step):
                 needs.strings.setdefault(text, step.place.below(line - 1))
-            needs.written.update(found[1] or found[2] for found in _SAVES.finditer(step.text))
+            needs.written.update("".join(found.groups("")) for found in _SAVES.finditer(step.text))
         needs.modules |= modules_imported(step.text for step in waiting)
         needs.lists |= any(_LISTS.search(step.text) for step in waiting)
         _find(needs)

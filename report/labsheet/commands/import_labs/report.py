@@ -85,7 +85,7 @@ def _opening(parts: list[Prose | Heading | Code]) -> str:
 def _to_do(arrival: Arrival, lab: OneFile) -> Iterator[Problem]:
     file, needs = arrival.file, arrival.needs
     for module in sorted(needs.modules):
-        if module != "__main__" and not find_spec(module):
+        if module != "__main__" and f"{module}.py" not in needs.written and not find_spec(module):
             remedy = "Install it, and add it to requirements.txt."
             yield Problem(Place(file), f"It imports `{module}`, which is not installed. {remedy}")
     for cell in arrival.failing:
