@@ -143,8 +143,11 @@ class _Worker:
             self._process.join()
 
 
-def each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
-    """`work` on every item, side by side. Reports the problems of all, not just of the first."""
+def each(work: Callable[[S], T], items: Sequence[S], alone: bool = True) -> list[T]:
+    """`work` on every item, side by side. Reports the problems of all, not just of the first.
+
+    Unless it is `alone`, other work needs its share of the cores.
+    """
 
     def attempt(item: S) -> T | CourseError | CancelledError:
         try:
@@ -154,7 +157,7 @@ def each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
             return fault
 
     # Three jobs on two cores end soonest if they share them.
-    pool = ThreadPoolExecutor(CORES if len(items) > 2 * CORES else 2 * CORES)
+    pool = ThreadPoolExecutor(2 * CORES if alone and len(items) <= 2 * CORES else CORES)
     try:
         outcomes = list(pool.map(attempt, items))
     except BaseException:
@@ -174,7 +177,7 @@ def each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
 def meanwhile(work: Callable[[S], T], items: Sequence[S]) -> Iterator[Future[dict[S, T]]]:
     """`each` in the background, for as long as the block lasts. Its faults go first."""
     with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(lambda: dict(zip(items, each(work, items), strict=True)))
+        future = pool.submit(lambda: dict(zip(items, each(work, items, alone=False), strict=True)))
         try:
             yield future
         except CourseError:
