@@ -30,9 +30,8 @@ def plot_png(image: Image.Image) -> tuple[bytes, int, int]:
     """
     import numpy as np
 
-    pixels = np.asarray(image if image.mode == "RGBA" else image.convert("RGBA")).view("<u4")[
-        ..., 0
-    ]
+    rgba = image if image.mode == "RGBA" else image.convert("RGBA")
+    pixels = np.asarray(rgba).view("<u4")[..., 0]
     if pixels.min() >> 24 < 255:  # The highest byte is the opacity.
         return plot_png(on_white(image))
     inked = [np.flatnonzero(pixels.min(axis) != 0xFFFFFFFF) for axis in (1, 0)]

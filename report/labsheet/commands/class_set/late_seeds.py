@@ -23,15 +23,15 @@ class LateSeeds:
         """The step is moved only if the lab as written then gives the very same results."""
         self._checkpoints, self._names = checkpoints, [step.name for step in lab.sources.steps]
         self._to = _latest_place(lab.sources.steps, base.results) if FORKS else 0
-        proved = False
-        with suppress(CourseError):
-            trial = self._to and self.run(lab)
-            proved = bool(
-                trial
-                and (trial.stored, trial.restores, trial.made)
-                == (base.stored, base.restores, base.made)
-            )
-        self._to *= proved
+        if self._to and not self._gives(lab, base):
+            self._to = 0
+
+    def _gives(self, lab: Lab, base: Run) -> bool:
+        try:
+            got = self.run(lab)
+        except CourseError:
+            return False
+        return (got.stored, got.restores, got.made) == (base.stored, base.restores, base.made)
 
     def run(self, lab: Lab) -> Run:
         """What `lab.run()` gives, for the same lab with other parameters."""
@@ -63,9 +63,8 @@ def _latest_place(steps: tuple[Source, ...], results: Results) -> int:
     names = {name for act in results.steps[at].acts for name in act.binds}
     for place, step in enumerate(results.steps[at + 1 :], at):
         quoted = re.findall(r"""["'](\w+)["']""", step.source)  # As in globals().get("seed", 1).
-        if names.intersection(
-            [*quoted, *(n for act in step.acts for n in (*act.uses, *act.binds))]
-        ):
+        traced = [name for act in step.acts for name in (*act.uses, *act.binds)]
+        if names.intersection(quoted + traced):
             return place if place > at else 0
     return 0
 
