@@ -1,5 +1,6 @@
 """The `labsheet` command. Each command imports its own work, so that `--help` is instant."""
 
+import atexit
 import gc
 import io
 import sys
@@ -85,6 +86,7 @@ def build(
     if (lines := standing_report(root, request)) is not None:
         _say([*lines, "_site/ is up to date."])
     else:
+        _launch_workers()
         from labsheet.build.pipeline import build
 
         _say([*build(root, request, Progress())[1], "Built _site/index.html."])
@@ -116,6 +118,7 @@ def preview(
       labsheet preview
       labsheet preview --solutions hidden --port 8000 --no-browser
     """
+    _launch_workers()
     from labsheet.commands.preview.command import preview
 
     preview(find_course(Path.cwd()), port, browser, solutions)
@@ -139,6 +142,7 @@ def check(
       labsheet check --update
       labsheet check
     """
+    _launch_workers()
     from labsheet.commands.check.command import check
 
     _say(check(find_course(Path.cwd()), labs or [], update, unwatch or [], Progress()))
@@ -305,6 +309,7 @@ def class_set(
       labsheet class-set weekly --roster participants.csv
       labsheet class-set credit --roster class.xlsx --id-column Matric --with-solutions
     """
+    _launch_workers()
     from labsheet.commands.class_set.command import class_set
     from labsheet.commands.class_set.roster import read_roster
 
@@ -335,6 +340,7 @@ def export(
       labsheet export weekly --to docx
       labsheet export --to book
     """
+    _launch_workers()
     from labsheet.commands.export import export
 
     _say(export(find_course(Path.cwd()), labs or [], to, Progress()))
@@ -387,9 +393,18 @@ def publish(
       labsheet publish
       labsheet publish --remote university --solutions hidden
     """
+    _launch_workers()
     from labsheet.commands.publish.command import publish
 
     _say(publish(find_course(Path.cwd()), remote, solutions, force, Progress()))
+
+
+def _launch_workers() -> None:
+    """Their libraries take longest to import, so that starts before the command's own imports."""
+    from labsheet.system import pango, server
+
+    if server.FORKS and pango.is_at_hand():  # The server must know from its start where Pango is.
+        server.launch_server(pango.environment())
 
 
 def _say(lines: Iterable[str]) -> None:
@@ -402,6 +417,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # A name must not stop a command in a legacy console.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    atexit.register(gc.freeze)  # Or Python would look through them all once more as it ends.
     try:
         app(prog_name="labsheet")
     except CourseError as fault:

@@ -102,9 +102,15 @@ class Builder:
                     raise
                 return None
 
+        def warm() -> None:
+            """All but one start only when a core is about to fall idle."""
+            self.renderer.warm(quartos if len(waiting) <= workers.CORES else 1)
+
         def run(lab: Lab) -> Run:
             with self.progress.doing(f"Running {lab.name}"):
                 done = lab.run(self.cache)
+            waiting.discard(lab.name)
+            warm()
             _ = done.results  # Read now, while the other labs run.
             return done
 
@@ -115,19 +121,24 @@ class Builder:
         kept = {name: found for name in usable if (found := labs[name].cached(self.cache, seen))}
         due = [lab for name, lab in labs.items() if name in needed and name not in kept]
         start_workers(due or labs.values(), formats)
-        # Each Quarto costs a second to start, and rehearsals keep the other cores busy.
+        programs.assets()
+        self._compile(course, due)
+        # Each Quarto is slow to start, and rehearsals keep the other cores busy.
         rehearses = len(due) >= workers.CORES and any(format_.needs_code for format_ in formats)
         self._quartos = max(MOST_PROCESSES // 2, 1) if rehearses else MOST_PROCESSES
         editions = 2 if any(format_.with_solutions for format_ in formats) else 1
-        self.renderer.warm(min(len(due) * editions, self._quartos))
-        programs.assets()
-        self._templates = {}
-        for lab in due:  # While the workers' server imports. A draft reports any fault.
-            with suppress(CourseError):
-                self._templates[lab.name] = template_of(course, lab.sources)
+        quartos, waiting = min(len(due) * editions, self._quartos), {lab.name for lab in due}
+        warm()
         runs = {name: run_without_lab(course, name) for name in sheets.keys() - labs.keys()}
         runs |= run_labs(labs, kept, needed, run)
         return sheets, {name: runs[name] for name in sheets if name in runs}
+
+    def _compile(self, course: Course, due: Iterable[Lab]) -> None:
+        """While the workers' server imports."""
+        self._templates = {}
+        for lab in due:
+            with suppress(CourseError):  # Its draft will report it.
+                self._templates[lab.name] = template_of(course, lab.sources)
 
     def care(self, formats: Collection[Format]) -> Care:
         packs = any(format_.needs_code for format_ in formats)

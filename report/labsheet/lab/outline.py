@@ -90,6 +90,11 @@ class _Reader:
             codes, words = pd.factorize(items)
             self._array(codes, depth)
             self._exact("\0".join(words))
+        elif depth < MOST_DEPTH and set(map(type, items)) == {pd.Interval}:
+            # As `read` would, but `pd.cut` repeats a few objects, which are slow to print.
+            bands = dict(zip(map(id, items), items, strict=True))
+            names = {key: str(band) for key, band in bands.items()}
+            self._exact("\0".join([f"[{len(items)}", *map(names.__getitem__, map(id, items))]))
         else:
             self.read(items.tolist(), depth)
 

@@ -82,7 +82,7 @@ class Lab:
         shared = [module for module in named if module.partition(".")[0] in _SHARED]
         plots = ["matplotlib.pyplot"] if re.search("plot|seaborn", text) else []
         rooms = _LABSTATS if "labstats" in text else ()
-        return ["labsheet.lab.execute", *plots, *rooms, *shared]
+        return [*plots, *rooms, *shared]
 
     def task(self, draw: bool = True) -> Task:
         sources = self.sources

@@ -6,8 +6,9 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -22,7 +23,7 @@ from .shell import Shell
 from .statements import Statement
 from .watch import Watch
 
-_SEEDING = ("seed", "set_state", "setstate")
+_SEEDING = {"seed", "set_state", "setstate"}
 _SHOWN = ("precision", "float_format", "max_rows", "max_columns", "max_colwidth", "width")
 
 
@@ -38,17 +39,19 @@ class Tracer:
     def statement(self, statement: Statement, ends_step: bool) -> Iterator[CodeType]:
         """Gives the code to run."""
         tree, code, before = statement.tree, self._shell.compile(statement), self._shell.variables
-        read = names_read(code) | _in_magics(tree)
+        nodes, (read, stored) = list(ast.walk(tree)), _names(code)
+        called = _called(nodes)
+        read |= _in_magics(nodes, called)
         uses = self._with_called(read, before) & before.keys()
-        stored = _stored(code)
         sets_options = isinstance(tree, ast.Expr | ast.Assign) and not stored
         sets_options &= not any(name in self._later for name in uses)
-        options = _options(tree) if sets_options else {}
+        current = partial(_options, nodes, called)
+        options = current() if sets_options else {}
         states = generators.states(before, uses)
-        self._watch.mention(node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+        self._watch.mention(node.value for node in nodes if isinstance(node, ast.Constant))
         try:
             with self._watch.statement(ends_step) as doings:
-                for module in _imported(tree):  # One of that name may be put here later.
+                for module in _imported(nodes):  # One of that name may be put here later.
                     self._script.with_name(f"{module}.py").exists()
                 yield code
         finally:
@@ -56,16 +59,14 @@ class Tracer:
             binds = {n for n, v in after.items() if n not in before or before[n] is not v}
             binds |= stored & after.keys() if not hasattr(tree, "orelse") else set()
             self._watch.mention(after[name] for name in binds)
-            changes = (
-                {n for n, now in _options(tree).items() if now != options[n]} if options else set()
-            )
+            changes = {n for n, now in current().items() if now != options[n]} if options else set()
             changes |= {n for n in _receivers(tree) if _is_object(after.get(n))}
             moved = {
                 n
                 for n, now in generators.states(after, states.keys() - binds).items()
                 if now != states[n]
             }
-            seeded = moved if _calls(tree, _SEEDING) else set()
+            seeded = moved if called & _SEEDING else set()
             changes -= moved
             for name in moved - seeded:
                 self.restores[len(self.acts), name] = generators.restoring(
@@ -101,44 +102,37 @@ class Tracer:
         return found
 
 
-def names_read(code: CodeType) -> set[str]:
-    """The variables that code reads before setting them itself."""
-    read: set[str] = set()
-    stored: set[str] = set()
+def _names(code: CodeType) -> tuple[set[str], set[str]]:
+    """The variables that code reads before setting them itself, and those that it sets."""
+    read, stored, globals_ = set[str](), set[str](), set[str]()
     for instruction in dis.get_instructions(code):
         if instruction.opname in ("STORE_NAME", "STORE_GLOBAL"):
-            stored.add(instruction.argval)
+            (stored if instruction.opname == "STORE_NAME" else globals_).add(instruction.argval)
         elif instruction.opname in ("LOAD_NAME", "LOAD_GLOBAL", "DELETE_NAME"):
-            read |= {instruction.argval} - stored
+            read |= {instruction.argval} - stored - globals_
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            read |= names_read(inner) - stored
-    return read
+            read |= _names(inner)[0] - stored - globals_
+    return read, stored
 
 
-def _stored(code: CodeType) -> set[str]:
-    return {step.argval for step in dis.get_instructions(code) if step.opname == "STORE_NAME"}
-
-
-def _in_magics(tree: ast.stmt) -> set[str]:
+def _in_magics(nodes: Sequence[ast.AST], called: set[str]) -> set[str]:
     """The code of `%time f(x)` is a string by now, as are formulas and pandas' queries."""
-    texts = [
-        n.value for n in ast.walk(tree) if isinstance(n, ast.Constant) and isinstance(n.value, str)
-    ]
-    if _calls(tree, ("get_ipython", "eval", "exec")):
+    texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+    if called & {"get_ipython", "eval", "exec"}:
         return {word for text in texts for word in re.findall(r"(?<![\w.])\w+", text)}
-    called = (re.findall(r"(\w+)[\w.]*\(", text) for text in texts if "~" in text)
-    queried = (re.findall(r"@(\w+)", text) for text in texts if _calls(tree, ("query",)))
-    return {word for words in (*called, *queried) for word in words}
+    in_formulas = (re.findall(r"(\w+)[\w.]*\(", text) for text in texts if "~" in text)
+    queried = (re.findall(r"@(\w+)", text) for text in texts if "query" in called)
+    return {word for words in (*in_formulas, *queried) for word in words}
 
 
-def _calls(tree: ast.stmt, names: tuple[str, ...]) -> bool:
-    functions = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
-    return any(getattr(f, "attr", getattr(f, "id", "")) in names for f in functions)
+def _called(nodes: Sequence[ast.AST]) -> set[str]:
+    functions = (node.func for node in nodes if isinstance(node, ast.Call))
+    return {getattr(f, "attr", getattr(f, "id", "")) for f in functions}
 
 
-def _imported(tree: ast.stmt) -> Iterator[str]:
-    for node in ast.walk(tree):
+def _imported(nodes: Sequence[ast.AST]) -> Iterator[str]:
+    for node in nodes:
         if isinstance(node, ast.Import):
             yield from (alias.name.partition(".")[0] for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module:
@@ -167,12 +161,13 @@ def _is_object(value: object) -> bool:
     return value is not None and not isinstance(value, ModuleType)
 
 
-def _options(tree: ast.stmt) -> dict[str, object]:
+def _options(nodes: Sequence[ast.AST], called: set[str]) -> dict[str, object]:
     """The state that libraries keep for themselves, and that later statements depend on."""
     style = dict.copy(matplotlib.rcParams) | {"backend": None, "interactive": None}
     shown = [pd.get_option(f"display.{name}") for name in _SHOWN]
     # Libraries add filters as they are first used, so only the lab's own count.
-    filters = list(warnings.filters) if _calls(tree, ("filterwarnings", "simplefilter")) else []
-    variables = dict(os.environ) if "environ" in ast.dump(tree) else {}
+    filters = list(warnings.filters) if called & {"filterwarnings", "simplefilter"} else []
+    words = (part for node in nodes for part in vars(node).values() if isinstance(part, str))
+    variables = dict(os.environ) if any("environ" in word for word in words) else {}
     settings = [shown, np.get_printoptions(), list(sys.path), Path.cwd(), variables]
     return {STYLE: [style, filters], SETTINGS: settings}

@@ -33,12 +33,13 @@ class Renderer:
         self._cache, self._progress = cache, progress
         self._waiting: list[Process] = []
         self._working: set[Process] = set()
-        self._lock = Lock()
+        self._lock, self._warming = Lock(), Lock()
 
     def warm(self, processes: int) -> None:
         """Have Quarto start up while other work goes on."""
-        while len(self._waiting) < min(processes, MOST_PROCESSES):
-            self._waiting.append(Process())
+        with self._warming:
+            while len(self._waiting) < min(processes, MOST_PROCESSES):
+                self._waiting.append(Process())
 
     def close(self) -> None:
         while self._waiting:
@@ -84,6 +85,8 @@ class Renderer:
             sorted(group, key=lambda manuscript: -len(manuscript.markdown)) for group in groups
         ]
         batches = [batch for group in ordered for batch in _deal(group, shares)]
+        # The first takes the Quarto that started last.
+        batches.sort(key=lambda batch: sum(len(manuscript.markdown) for manuscript in batch))
         with ThreadPoolExecutor(processes) as pool:
             list(pool.map(lambda batch: self._render_batch(project, batch), batches))
         write_whole(compiled, b"")

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from .programs import prefix_with
+from .programs import is_installed, prefix_with
 
 PACKAGE = "pango>=1.56,<2"
 FOLDER = "LABSHEET_PANGO"  # The variable that tells a worker where conda-forge's is.
@@ -21,10 +21,15 @@ _NEEDED = ("libpangoft2-1.0.so.0", "libharfbuzz-subset.so.0")
 @cache
 def environment() -> dict[str, str]:
     """What a worker needs in order to print. Only Linux has a Pango that Python finds unaided."""
-    if sys.platform == "linux" and all(map(_loads, _NEEDED)):
+    if _is_native():
         return {}
     prefix = prefix_with("Pango", PACKAGE)
     return {FOLDER: str(prefix / ("Library/bin" if sys.platform == "win32" else "lib"))}
+
+
+def is_at_hand() -> bool:
+    """Whether `environment` would fetch nothing."""
+    return _is_native() or is_installed(PACKAGE)
 
 
 def load_first() -> None:
@@ -57,6 +62,10 @@ def within_reach() -> Iterator[None]:
         yield
     finally:
         FFI.dlopen = dlopen
+
+
+def _is_native() -> bool:
+    return sys.platform == "linux" and all(map(_loads, _NEEDED))
 
 
 def _loads(name: str) -> bool:

@@ -21,22 +21,31 @@ ASSETS = ("mathjax==3.2.2", "font-ttf-source-code-pro==2.038")
 
 def prefix_with(what: str, *packages: str) -> Path:
     """A folder in the user's cache that holds `packages`. Needs neither conda nor root."""
-    from platformdirs import user_cache_path
-
-    home = Path(os.environ.get("LABSHEET_CACHE") or user_cache_path("labsheet"))
-    prefix = home / digest(*packages)[:12]
-    if not (prefix / "installed").exists():
+    prefix = _prefix(packages)
+    if not is_installed(*packages):
         from filelock import FileLock
 
+        home = prefix.parent
         try:
             home.mkdir(parents=True, exist_ok=True)
             with FileLock(home / "lock"):
-                if not (prefix / "installed").exists():
+                if not is_installed(*packages):
                     print(f"Installing {what} into {prefix} (first use only)", file=sys.stderr)
                     _install(prefix, packages)
         except OSError as fault:
             raise error(f"Cannot install {what}: {fault}. Set LABSHEET_CACHE elsewhere.") from None
     return prefix
+
+
+def is_installed(*packages: str) -> bool:
+    return (_prefix(packages) / "installed").exists()
+
+
+def _prefix(packages: tuple[str, ...]) -> Path:
+    from platformdirs import user_cache_path
+
+    home = os.environ.get("LABSHEET_CACHE") or user_cache_path("labsheet")
+    return Path(home, digest(*packages)[:12])
 
 
 def _install(prefix: Path, packages: tuple[str, ...]) -> None:

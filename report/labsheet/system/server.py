@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
 from .worker import serve
 
@@ -30,19 +30,38 @@ _MALLOC = {"top_pad": 2**23, "mmap_threshold": 2**25, "trim_threshold": 2**27}
 if FORKS:
     _ENVIRONMENT["GLIBC_TUNABLES"] = ":".join(f"glibc.malloc.{k}={v}" for k, v in _MALLOC.items())
 
+WISHES = "LABSHEET_PRELOAD"  # Names a pipe, from which the server reads what else to import.
+_PRELOAD = [
+    f"labsheet.{name}"
+    for name in ("system.server_start", "cli", "lab.execute", "system.server_ready")
+]
+
 _starting = threading.Lock()
+_wishes: TextIO | None = None
+
+
+def launch_server(environment: Mapping[str, str]) -> None:
+    """Begin importing what every lab needs. Only the first call has an effect."""
+    global _wishes
+    _ENVIRONMENT.update(environment)
+    if FORKS and not _wishes:
+        from multiprocessing import forkserver
+
+        # The server inherits no descriptors of ours, and so must open this one by its name.
+        theirs, ours = os.pipe()
+        _wishes = os.fdopen(ours, "w")
+        _ENVIRONMENT[WISHES] = f"/proc/{os.getpid()}/fd/{theirs}"
+        with _workers_environment():
+            _context.set_forkserver_preload(_PRELOAD)
+            forkserver.ensure_running()
 
 
 def start_server(preload: Iterable[str], environment: Mapping[str, str] | None = None) -> None:
-    """Begin importing `preload` in the background. Only the first call has an effect."""
-    _ENVIRONMENT.update(environment or {})
-    if FORKS:
-        from multiprocessing import forkserver
-
-        first, last = "labsheet.system.server_start", "labsheet.system.server_ready"
-        with _workers_environment():
-            _context.set_forkserver_preload([first, "labsheet.cli", *preload, last])
-            forkserver.ensure_running()
+    """Have it import `preload` too, and then serve. Only the first call has an effect."""
+    launch_server(environment or {})
+    if _wishes and not _wishes.closed:
+        with _wishes:
+            _wishes.write(" ".join(preload))
 
 
 @contextmanager
@@ -60,6 +79,7 @@ def _workers_environment() -> Iterator[None]:
 
 def start_worker(parent: Any) -> Any:
     """`parent` is its end of a pipe."""
+    start_server(())
     process = _context.Process(target=serve, args=(parent,))
     with _starting if FORKS else _workers_environment():
         process.start()

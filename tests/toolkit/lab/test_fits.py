@@ -15,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from labsheet.commands.check.record import FITTED, OUTLINE, recorded_values
 from labsheet.lab.freeze import MOST_FITS, freeze
+from labsheet.lab.outline import _Reader, outline
 from labsheet.lab.results import Results
 from labsheet.lab.values import Fit, Omitted, Record
 
@@ -104,3 +105,13 @@ def test_a_snapshot_only_adds_to_what_format_1_recorded():
     slope = np.polyfit(DATA.x, DATA.y, 1)[0]
     assert recorded[f"mixed[1].params.x{FITTED}"] == pytest.approx(slope)
     assert f"big[0]{OUTLINE}" in recorded
+
+
+@pytest.mark.parametrize("edges", [[-1, 2.5, 9], [0, 2.5, 9]])  # The second leaves one out.
+def test_the_outline_of_bands_is_that_of_their_items(edges):
+    bands = np.asarray(pd.cut(np.arange(6), edges))
+    by_item = _Reader()
+    by_item._exact(bands.shape)
+    by_item.read(bands.tolist(), 1)
+    by_item.flush()
+    assert outline(bands).digest == by_item.digest.hexdigest()[:12]
