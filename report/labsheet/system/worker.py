@@ -24,6 +24,7 @@ def serve(parent: Connection) -> None:
     starter = multiprocessing.parent_process()
     assert starter
     _answer_to(parent, starter.join)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # The server ignores it.
     while True:
         try:
             work, arguments = _parent.recv()

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -60,6 +61,8 @@ class Crew:
 
     def __init__(self) -> None:
         self._idle: list[_Worker] = []
+        # Workers are killed, and so never remove their temporary files, such as WeasyPrint's fonts.
+        self._scratch = tempfile.TemporaryDirectory(prefix="labsheet-", ignore_cleanup_errors=True)
         self._is_open = True  # After Ctrl-C, a job may end later than the crew.
 
     def run(self, work: Callable[..., T], *arguments: Any) -> T:
@@ -69,7 +72,7 @@ class Crew:
             worker = _Worker()
         with ExitStack() as ending:
             ending.callback(worker.close)
-            answer = worker.do(work, arguments)
+            answer: T = worker.do(_with_scratch, (self._scratch.name, work, *arguments))
             if self._is_open and worker.seconds < _SHIFT:
                 ending.pop_all()
                 self._idle.append(worker)
@@ -79,6 +82,12 @@ class Crew:
         self._is_open = False
         while self._idle:
             self._idle.pop().close()
+        self._scratch.cleanup()
+
+
+def _with_scratch(folder: str, work: Callable[..., T], *arguments: Any) -> T:
+    tempfile.tempdir = folder
+    return work(*arguments)
 
 
 class _Worker:
@@ -160,7 +169,9 @@ def each(work: Callable[[S], T], items: Sequence[S], alone: bool = True) -> list
     pool = ThreadPoolExecutor(2 * CORES if alone and len(items) <= 2 * CORES else CORES)
     try:
         outcomes = list(pool.map(attempt, items))
-    except BaseException:
+    except BaseException as fault:
+        if isinstance(fault, KeyboardInterrupt):  # Some may be about to start a worker.
+            cancel()
         pool.shutdown(wait=False, cancel_futures=True)
         stop_all()
         raise
@@ -185,11 +196,12 @@ def meanwhile(work: Callable[[S], T], items: Sequence[S]) -> Iterator[Future[dic
             raise
         except CancelledError:
             raise
-        except BaseException:  # Such as Ctrl-C, which must not wait for it.
+        except BaseException as fault:  # Such as Ctrl-C, which must not wait for it.
             cancel()
             stop_all()
             pool.shutdown()
-            resume()
+            if not isinstance(fault, KeyboardInterrupt):
+                resume()
             raise
         future.result()
 

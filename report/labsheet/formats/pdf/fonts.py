@@ -3,7 +3,6 @@
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -44,8 +43,7 @@ def font_faces(paths: Iterable[Path]) -> str:
     return "".join(map(rule.format, paths))
 
 
-@contextmanager
-def font_configuration(own_style: str) -> Iterator[Any]:
+def font_configuration(own_style: str) -> Any:
     """A course whose own style sheet chooses a typeface may mean one of the machine's."""
     from weasyprint.text.fonts import FontConfiguration
 
@@ -53,14 +51,10 @@ def font_configuration(own_style: str) -> Iterator[Any]:
     if "font-family" not in own_style and "font:" not in own_style:
         os.environ["FONTCONFIG_FILE"] = str(Path(__file__).with_name("fonts.conf"))
     try:
-        fonts = FontConfiguration()
+        return FontConfiguration()
     finally:
         os.environ.clear()
         os.environ.update(saved)
-    try:
-        yield fonts
-    finally:
-        fonts.__del__()  # It removes its copies of the fonts. A worker ends before Python would.
 
 
 def _is_unusual(letter: str) -> bool:

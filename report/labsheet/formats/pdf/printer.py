@@ -61,7 +61,7 @@ def printed(sheet: Sheet, papers: Sequence[Paper], title: str, body: Element) ->
     facts = {name: v for name, v in papers[0].flat.page.root.items() if name in ("lang", "dir")}
     html = f"<!DOCTYPE html>{serialise(make('html', '', head, body, **{'lang': 'en'} | facts))}"
     own = f"{TEMPLATES}/print.css"
-    own_style = read_source(root, own) if (root / own).is_file() else ""
+    fonts = font_configuration(read_source(root, own) if (root / own).is_file() else "")
     paths = programs.fonts() | {path.name: path for path in further}
     source = {"base_url": _BASE, "url_fetcher": _fetcher(root, files, paths, inputs)}
     css = font_faces(further) + style_sheet(root, settings, "print.css")
@@ -72,7 +72,7 @@ def printed(sheet: Sheet, papers: Sequence[Paper], title: str, body: Element) ->
         inlays.put_into(pdf)
         add_scopes(pdf)
 
-    with losses.undrawn(papers, notes), font_configuration(own_style) as fonts:
+    with losses.undrawn(papers, notes):
         style = weasyprint.CSS(string=css, font_config=fonts, **source)
         document = weasyprint.HTML(string=html, **source).render(
             stylesheets=[style], font_config=fonts, **options
