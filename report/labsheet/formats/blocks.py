@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Callable
+from functools import cache
 from itertools import groupby
+from typing import Any
 
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
@@ -92,10 +94,15 @@ def check_block(check: Check, wording: list[Element], name: str, language: Langu
     )
 
 
+@cache
+def _class_of(token: Any) -> str:
+    return next((name for kind, name in _CLASSES if is_token_subtype(token, kind)), "")
+
+
 def _coloured(source: str) -> list[str | Element]:
     runs: list[list[str]] = []
     for _, token, text in PythonLexer().get_tokens_unprocessed(f"{source}\n"):
-        name = next((name for kind, name in _CLASSES if is_token_subtype(token, kind)), "")
+        name = _class_of(token)
         if runs and runs[-1][0] == name:
             runs[-1][1] += text
         else:

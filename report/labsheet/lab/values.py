@@ -167,7 +167,8 @@ def from_json(tree: Any) -> Any:
         return tree
     match tree:
         case list():
-            return Items(map(from_json, tree))
+            is_flat = set(map(type, tree)).isdisjoint(_NESTED)
+            return Items(tree if is_flat else map(from_json, tree))
         case {"$fit": kind, **fields}:
             return Fit(kind, from_json(fields).items())
         case {"$method": returns}:

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -146,10 +147,15 @@ def test_a_killed_build_leaves_the_old_site_or_the_new_and_no_process(built):
     assert built.state() != old and all(state in (old, built.state()) for state in seen)
 
 
+@pytest.fixture
+def scratch():
+    with tempfile.TemporaryDirectory() as name:  # pytest's own is too long to hold a socket.
+        yield Path(name)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="It has no groups to signal.")
 @pytest.mark.parametrize("stage", ["Running", "Printing", "Built"])
-def test_ctrl_c_prints_no_traceback_and_a_build_leaves_no_files_of_its_own(built, tmp_path, stage):
-    (scratch := tmp_path / "scratch").mkdir()
+def test_ctrl_c_prints_no_traceback_and_a_build_leaves_no_files_of_its_own(built, scratch, stage):
     built.append("data/numbers.csv", "4,10\n")
     process = built.start(
         "build",
