@@ -5,6 +5,7 @@ any. Probabilities that solve a model's score equations have an entropy under it
 by duality. Moving each probability by its weight times a Newton step's shift gives such a solution.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,17 +22,21 @@ class Rows:
 
     def __init__(self, margin: Floats) -> None:
         odds = np.exp(-margin.clip(-200, 200))
-        total = 1 + odds
-        self.residual = odds / total
-        self.weight = self.residual / total
-        self.deviance = float(2 * np.log(total).sum())
+        self._total = 1 + odds
+        self.residual = odds / self._total
+        self.weight = self.residual / self._total
 
-    def strain(self, shifts: Floats) -> tuple[Floats, Floats]:
-        """Move each probability by its weight times its shift. Gives the largest shift and, if
-        that is 1 or less, a ceiling on the deviance between the old probabilities and the new."""
-        size = np.abs(shifts, out=shifts)
+    @cached_property
+    def deviance(self) -> float:
+        return float(2 * np.log(self._total).sum())
+
+    def strain(self, shifts: Floats, times: Floats | float = 1.0) -> tuple[Floats, Floats]:
+        """Move each probability by its weight, its shift and `times`. Gives the largest shift and,
+        if that is 1 or less, a ceiling on the deviance between old and new probabilities."""
+        size, times = np.abs(shifts, out=shifts), np.abs(times)
         reach, squares = size.max(axis=-1), size * size
-        return reach, squares @ self.weight + np.multiply(squares, size, out=size) @ self.weight
+        cubes = np.multiply(squares, size, out=size)
+        return times * reach, times**2 * (squares @ self.weight + times * (cubes @ self.weight))
 
 
 class Outlook(NamedTuple):
@@ -82,9 +87,8 @@ class Changes:
         for part in _blocks(len(singles), n):
             rows = firsts[singles[part]]
             shifts = self._shifts[rows]
-            shifts *= steps[rows, None]
             shifts *= ratio
-            reach[singles[part]], cost[singles[part]] = fit.strain(shifts)
+            reach[singles[part]], cost[singles[part]] = fit.strain(shifts, steps[rows])
         for term in np.flatnonzero(widths > 1):
             rows = np.arange(firsts[term], firsts[term] + widths[term])
             overlap = self._overlap(rows, rows)

@@ -12,6 +12,23 @@ _STALE = 0.03
 _CONVERGED = 1e-10
 
 
+class _Inside:
+    """A model's columns side by side. The next model differs by a few, so only those are copied."""
+
+    def __init__(self, x: Floats) -> None:
+        self._x, self._held, self._order = x, np.empty_like(x), np.full(len(x), -1)
+
+    def of(self, used: Flags) -> tuple[Indices, Floats]:
+        """The numbers of these columns, in any order, and the columns in that order."""
+        order = self._order[: np.count_nonzero(used)]
+        self._order[len(order) :] = -1
+        free, missing = (order < 0) | ~used[order], used.copy()
+        missing[order[~free]] = False
+        order[free] = np.flatnonzero(missing)
+        self._held[np.flatnonzero(free)] = self._x[order[free]]
+        return order, self._held[: len(order)]
+
+
 # A row that is all but certain can make a strain overflow, where it gives no floor anyway.
 @np.errstate(over="ignore", invalid="ignore")
 def greedy_path(
@@ -23,11 +40,13 @@ def greedy_path(
     kept = np.full(terms.count, not forward)
     models, fits = [kept], [_newton(matrix, y, np.zeros(len(x)), terms.columns(kept))]
     changes: Changes | None = None
+    inside = _Inside(x)
     known = np.zeros(terms.count)
     for _ in range(terms.count):
         current, used = fits[-1], terms.columns(kept)
         coefficients, deviance = current.coefficients[0], current.deviance[0]
-        rows, options = Rows(coefficients @ x), np.flatnonzero(kept != forward)
+        numbers, held = inside.of(used)
+        rows, options = Rows(coefficients[numbers] @ held), np.flatnonzero(kept != forward)
         if not changes or _is_stale(changes.weight, rows.weight):
             changes = Changes(x, rows.weight, used, forward)
         expected, floors, moves = changes.outlook(terms.widths[options], coefficients, rows)
@@ -48,7 +67,7 @@ def greedy_path(
             start, fit = (coefficients + moves[i]) * columns, None
             if current.regular[0] and moves[i].any():
                 covariance = changes.covariance(columns ^ used, columns)
-                fit = _chord(x, start, columns, covariance, changes.weight, bar)
+                fit = _chord(inside, start, columns, covariance, changes.weight, bar)
             if forward and not floors[i]:
                 start = coefficients  # The step was too long to trust.
             new = fit or _newton(matrix, y, start, columns)
@@ -76,7 +95,7 @@ def _is_stale(old: Floats, new: Floats) -> bool:
 
 
 def _chord(
-    x: Floats, start: Floats, used: Flags, covariance: Floats, fixed: Floats, bar: float
+    inside: _Inside, start: Floats, used: Flags, covariance: Floats, fixed: Floats, bar: float
 ) -> NewtonFits | None:
     """Newton's steps without new information, each far cheaper. None if they do not settle.
 
@@ -84,8 +103,10 @@ def _chord(
     """
     if covariance.diagonal().max() * len(fixed) > 1e8:
         return None
-    x, coefficients = x[used], start.copy()
-    margin, before = start[used] @ x, np.inf
+    (order, x), coefficients = inside.of(used), start.copy()
+    places = np.searchsorted(np.flatnonzero(used), order)
+    covariance = covariance.take(places, 0).take(places, 1)
+    margin, before = start[order] @ x, np.inf
     while True:
         rows = Rows(margin)
         score = x @ rows.residual
@@ -94,8 +115,8 @@ def _chord(
             return None
         shift = move @ x
         margin += shift
-        coefficients[used] += move
-        if gain < _CONVERGED or rows.deviance - gain >= bar:
+        coefficients[order] += move
+        if gain < _CONVERGED or (bar < np.inf and rows.deviance - gain >= bar):
             reach, doubt = rows.strain(shift * fixed / rows.weight)
             converged = reach < 0.5 and doubt < _CONVERGED
             if converged or (reach <= 1 and rows.deviance - doubt >= bar):
