@@ -229,7 +229,7 @@ class Course:
 
 def start_workers():
     """One server for all of a test process's commands, which spares each some seconds."""
-    modules = ["labsheet.lab.execute", "matplotlib.pyplot", "labsheet.build.handout"]
+    modules = ["matplotlib.pyplot", "labsheet.build.handout"]
     start_server([*modules, *(format_.module for format_ in FORMATS)], pango.environment())
 
 

@@ -414,10 +414,10 @@ def _say(lines: Iterable[str]) -> None:
 
 def main() -> None:
     gc.set_threshold(50_000)  # Most of a command's objects come from imports, and stay.
+    atexit.register(gc.freeze)  # Or Python would look through them all once more as it ends.
     for stream in (sys.stdout, sys.stderr):  # A name must not stop a command in a legacy console.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    atexit.register(gc.freeze)  # Or Python would look through them all once more as it ends.
     try:
         app(prog_name="labsheet")
     except CourseError as fault:

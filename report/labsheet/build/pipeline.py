@@ -102,18 +102,6 @@ class Builder:
                     raise
                 return None
 
-        def warm() -> None:
-            """All but one start only when a core is about to fall idle."""
-            self.renderer.warm(quartos if len(waiting) <= workers.CORES else 1)
-
-        def run(lab: Lab) -> Run:
-            with self.progress.doing(f"Running {lab.name}"):
-                done = lab.run(self.cache)
-            waiting.discard(lab.name)
-            warm()
-            _ = done.results  # Read now, while the other labs run.
-            return done
-
         sheets = {lab.name: lab for lab in workers.each(read, list(course.sheets)) if lab}
         labs = {name: lab for name, lab in sheets.items() if lab.sources.steps}
         seen: dict[str, str] = {}
@@ -128,6 +116,19 @@ class Builder:
         self._quartos = max(MOST_PROCESSES // 2, 1) if rehearses else MOST_PROCESSES
         editions = 2 if any(format_.with_solutions for format_ in formats) else 1
         quartos, waiting = min(len(due) * editions, self._quartos), {lab.name for lab in due}
+
+        def warm() -> None:
+            """All but one start only when a core is about to fall idle."""
+            self.renderer.warm(quartos if len(waiting) <= workers.CORES else 1)
+
+        def run(lab: Lab) -> Run:
+            with self.progress.doing(f"Running {lab.name}"):
+                done = lab.run(self.cache)
+            waiting.discard(lab.name)
+            warm()
+            _ = done.results  # Read now, while the other labs run.
+            return done
+
         warm()
         runs = {name: run_without_lab(course, name) for name in sheets.keys() - labs.keys()}
         runs |= run_labs(labs, kept, needed, run)

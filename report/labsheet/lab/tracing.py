@@ -104,15 +104,19 @@ class Tracer:
 
 def _names(code: CodeType) -> tuple[set[str], set[str]]:
     """The variables that code reads before setting them itself, and those that it sets."""
-    read, stored, globals_ = set[str](), set[str](), set[str]()
+    read: set[str] = set()
+    assigned: set[str] = set()
+    stored: set[str] = set()  # Not through a `global` statement.
     for instruction in dis.get_instructions(code):
+        if instruction.opname == "STORE_NAME":
+            stored.add(instruction.argval)
         if instruction.opname in ("STORE_NAME", "STORE_GLOBAL"):
-            (stored if instruction.opname == "STORE_NAME" else globals_).add(instruction.argval)
+            assigned.add(instruction.argval)
         elif instruction.opname in ("LOAD_NAME", "LOAD_GLOBAL", "DELETE_NAME"):
-            read |= {instruction.argval} - stored - globals_
+            read |= {instruction.argval} - assigned
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            read |= _names(inner)[0] - stored - globals_
+            read |= _names(inner)[0] - assigned
     return read, stored
 
 

@@ -64,6 +64,7 @@ def within_reach() -> Iterator[None]:
         FFI.dlopen = dlopen
 
 
+@cache
 def _is_native() -> bool:
     return sys.platform == "linux" and all(map(_loads, _NEEDED))
 

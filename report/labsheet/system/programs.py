@@ -54,7 +54,7 @@ def _install(prefix: Path, packages: tuple[str, ...]) -> None:
     subprocess.run(
         [sys.executable, "-m", "labsheet.system.conda", str(prefix), *packages], check=False
     )
-    if not (prefix / "installed").exists():
+    if not is_installed(*packages):
         raise error(
             f"Could not download {', '.join(packages)} from conda-forge. This is needed once: "
             "check the network connection and run the command again."

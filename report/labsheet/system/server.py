@@ -32,8 +32,10 @@ if FORKS:
 
 WISHES = "LABSHEET_PRELOAD"  # Names a pipe, from which the server reads what else to import.
 _PRELOAD = [
-    f"labsheet.{name}"
-    for name in ("system.server_start", "cli", "lab.execute", "system.server_ready")
+    "labsheet.system.server_start",
+    "labsheet.cli",
+    "labsheet.lab.execute",
+    "labsheet.system.server_ready",
 ]
 
 _starting = threading.Lock()
@@ -41,7 +43,7 @@ _wishes: TextIO | None = None
 
 
 def launch_server(environment: Mapping[str, str]) -> None:
-    """Begin importing what every lab needs. Only the first call has an effect."""
+    """Begin importing what every lab needs, unless that has begun."""
     global _wishes
     _ENVIRONMENT.update(environment)
     if FORKS and not _wishes:
@@ -79,7 +81,7 @@ def _workers_environment() -> Iterator[None]:
 
 def start_worker(parent: Any) -> Any:
     """`parent` is its end of a pipe."""
-    start_server(())
+    start_server(())  # One that was only launched would wait for its wishes for ever.
     process = _context.Process(target=serve, args=(parent,))
     with _starting if FORKS else _workers_environment():
         process.start()
