@@ -13,6 +13,7 @@ from typer import Argument, Option
 
 from labsheet.build.request import Request
 from labsheet.course.layout import INSTRUCTOR, find_course
+from labsheet.system import interruption
 
 from .errors import CourseError
 from .progress import Progress
@@ -419,7 +420,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="labsheet")
+        with interruption.handled():
+            app(prog_name="labsheet")
     except CourseError as fault:
         sys.exit("\n" + "\n\n".join(f"error: {problem}" for problem in fault.problems))
     except OSError as fault:

@@ -3,12 +3,11 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
-import tempfile
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from labsheet.system import programs, workers
@@ -35,7 +34,9 @@ class RenderError(Exception):
 class Process:
     def __init__(self) -> None:
         command, _, needed = programs.quarto()
-        self._folder = Path(tempfile.mkdtemp(prefix="labsheet-")).resolve()
+        self._scratch = TemporaryDirectory(prefix="labsheet-", ignore_cleanup_errors=True)
+        self._folder = Path(self._scratch.name).resolve()
+        (temporary := self._folder / ".tmp").mkdir()  # A Quarto that is killed leaves files there.
         self._configure({}, ["!**"])
         theme_cache.lend(self._folder)
         environment = _QUICKER | {
@@ -43,7 +44,7 @@ class Process:
             for name, value in os.environ.items()
             if not name.startswith(("QUARTO_PROJECT", "QUARTO_PROFILE"))
         }
-        environment |= {**needed, "NO_COLOR": "1"}
+        environment |= {**needed, "NO_COLOR": "1", "TMPDIR": str(temporary)}
         environment |= theme_cache.sass_environment(environment)
         with (self._folder / ".log").open("wb") as log:
             self._process = subprocess.Popen(
@@ -72,19 +73,20 @@ class Process:
             self.close()
 
     def kill(self) -> None:
-        import psutil  # Only the preview pays for it.
+        if self._process.poll() is None:
+            import psutil  # Most builds need not pay for it.
 
-        with suppress(psutil.Error):
-            if self._process.poll() is None:  # The command is a script, which starts the others.
+            with suppress(psutil.Error):  # The command is a script, which starts the others.
                 top = psutil.Process(self._process.pid)
                 for process in (top, *top.children(recursive=True)):
                     with suppress(psutil.Error):
                         process.kill()
 
     def close(self) -> None:
+        self.kill()  # One that is still starting would make its folder again.
         if self._process.stdin:
             self._process.stdin.close()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._scratch.cleanup()
 
     def _configure(self, config: dict[str, Any], pages: list[str]) -> None:
         wait = f'"{Path(sys.executable).as_posix()}" -S -c "{_WAIT}"'

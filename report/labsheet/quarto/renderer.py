@@ -1,7 +1,6 @@
 """Pages from Quarto: only those that changed, shared out over the cores."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Lock
 
@@ -9,7 +8,7 @@ from labsheet.progress import Progress
 from labsheet.system import programs
 from labsheet.system.cache import Cache, Files, write_whole
 from labsheet.system.fingerprints import digest, toolkit
-from labsheet.system.workers import CORES
+from labsheet.system.workers import CORES, threads
 from labsheet.worksheet.model import Worksheet
 
 from . import shortcodes, theme_cache
@@ -87,7 +86,7 @@ class Renderer:
         batches = [batch for group in ordered for batch in _deal(group, shares)]
         # The first takes the Quarto that started last.
         batches.sort(key=lambda batch: sum(len(manuscript.markdown) for manuscript in batch))
-        with ThreadPoolExecutor(processes) as pool:
+        with threads(processes) as pool:
             list(pool.map(lambda batch: self._render_batch(project, batch), batches))
         write_whole(compiled, b"")
 

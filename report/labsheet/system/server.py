@@ -3,15 +3,18 @@
 import multiprocessing
 import os
 import sys
+import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TextIO
 
+from . import interruption
 from .worker import serve
 
 # Windows cannot fork, and macOS cannot once its libraries are loaded. Tests set the variable.
 FORKS = sys.platform == "linux" and not os.environ.get("LABSHEET_NO_FORK")
+FORKS &= len(tempfile.gettempdirb()) <= 75  # The server's socket is there, and has 107 bytes.
 _context: Any = multiprocessing.get_context("forkserver" if FORKS else "spawn")
 
 # Results must not depend on the terminal, on hash order or on the number of cores.
@@ -69,7 +72,7 @@ def start_server(preload: Iterable[str], environment: Mapping[str, str] | None =
 @contextmanager
 def _workers_environment() -> Iterator[None]:
     """A new Python takes its environment from ours, as it starts."""
-    with _starting:
+    with _starting, interruption.blocked():
         saved = {name: os.environ.get(name) for name in _ENVIRONMENT}
         os.environ.update(_ENVIRONMENT)
         try:

@@ -14,6 +14,7 @@ from typing import Any
 
 from labsheet.errors import CourseError
 
+from . import interruption
 from .offspring import lead_group
 
 _parent: Any = None
@@ -24,7 +25,7 @@ def serve(parent: Connection) -> None:
     starter = multiprocessing.parent_process()
     assert starter
     _answer_to(parent, starter.join)
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # The server ignores it.
+    interruption.heed()
     while True:
         try:
             work, arguments = _parent.recv()

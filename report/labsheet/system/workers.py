@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from labsheet.errors import CourseError, stop_on
 
+from . import interruption
 from .offspring import kill_group
 from .paused import Paused
 from .server import start_worker
@@ -63,7 +64,6 @@ class Crew:
         self._idle: list[_Worker] = []
         # Workers are killed, and so never remove their temporary files, such as WeasyPrint's fonts.
         self._scratch = tempfile.TemporaryDirectory(prefix="labsheet-", ignore_cleanup_errors=True)
-        self._is_open = True  # After Ctrl-C, a job may end later than the crew.
 
     def run(self, work: Callable[..., T], *arguments: Any) -> T:
         try:
@@ -73,13 +73,12 @@ class Crew:
         with ExitStack() as ending:
             ending.callback(worker.close)
             answer: T = worker.do(_with_scratch, (self._scratch.name, work, *arguments))
-            if self._is_open and worker.seconds < _SHIFT:
+            if worker.seconds < _SHIFT:
                 ending.pop_all()
                 self._idle.append(worker)
         return answer
 
     def close(self) -> None:
-        self._is_open = False
         while self._idle:
             self._idle.pop().close()
         self._scratch.cleanup()
@@ -152,6 +151,13 @@ class _Worker:
             self._process.join()
 
 
+@contextmanager
+def threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    """None of them outlives the block, even after Ctrl-C, which ends their workers."""
+    with interruption.deferred(stop_all), ThreadPoolExecutor(count) as pool:
+        yield pool
+
+
 def each(work: Callable[[S], T], items: Sequence[S], alone: bool = True) -> list[T]:
     """`work` on every item, side by side. Reports the problems of all, not just of the first.
 
@@ -166,16 +172,8 @@ def each(work: Callable[[S], T], items: Sequence[S], alone: bool = True) -> list
             return fault
 
     # Three jobs on two cores end soonest if they share them.
-    pool = ThreadPoolExecutor(2 * CORES if alone and len(items) <= 2 * CORES else CORES)
-    try:
+    with threads(2 * CORES if alone and len(items) <= 2 * CORES else CORES) as pool:
         outcomes = list(pool.map(attempt, items))
-    except BaseException as fault:
-        if isinstance(fault, KeyboardInterrupt):  # Some may be about to start a worker.
-            cancel()
-        pool.shutdown(wait=False, cancel_futures=True)
-        stop_all()
-        raise
-    pool.shutdown()
     if any(isinstance(outcome, CancelledError) for outcome in outcomes):
         raise CancelledError
     stop_on(p for outcome in outcomes if isinstance(outcome, CourseError) for p in outcome.problems)
@@ -187,21 +185,12 @@ def each(work: Callable[[S], T], items: Sequence[S], alone: bool = True) -> list
 @contextmanager
 def meanwhile(work: Callable[[S], T], items: Sequence[S]) -> Iterator[Future[dict[S, T]]]:
     """`each` in the background, for as long as the block lasts. Its faults go first."""
-    with ThreadPoolExecutor(1) as pool:
+    with threads(1) as pool:
         future = pool.submit(lambda: dict(zip(items, each(work, items, alone=False), strict=True)))
         try:
             yield future
         except CourseError:
             future.result()
-            raise
-        except CancelledError:
-            raise
-        except BaseException as fault:  # Such as Ctrl-C, which must not wait for it.
-            cancel()
-            stop_all()
-            pool.shutdown()
-            if not isinstance(fault, KeyboardInterrupt):
-                resume()
             raise
         future.result()
 
@@ -221,5 +210,5 @@ def resume() -> None:
 
 
 def stop_if_cancelled() -> None:
-    if _cancelled.is_set():
+    if _cancelled.is_set() or interruption.has_come():
         raise CancelledError

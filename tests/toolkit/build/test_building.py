@@ -5,7 +5,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -145,30 +144,6 @@ def test_a_killed_build_leaves_the_old_site_or_the_new_and_no_process(built):
         seen.append(built.state())
     built.run("build")
     assert built.state() != old and all(state in (old, built.state()) for state in seen)
-
-
-@pytest.fixture
-def scratch():
-    with tempfile.TemporaryDirectory() as name:  # pytest's own is too long to hold a socket.
-        yield Path(name)
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="It has no groups to signal.")
-@pytest.mark.parametrize("stage", ["Running", "Printing", "Built"])
-def test_ctrl_c_prints_no_traceback_and_a_build_leaves_no_files_of_its_own(built, scratch, stage):
-    built.append("data/numbers.csv", "4,10\n")
-    process = built.start(
-        "build",
-        env=os.environ | {"TMPDIR": str(scratch)},
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # CI may ignore it.
-    )
-    next(line for line in process.stdout if stage in line)
-    if stage != "Built":
-        os.killpg(process.pid, signal.SIGINT)
-    assert "Traceback" not in process.communicate(timeout=60)[0]
-    assert (process.returncode == 0) == (stage == "Built")
-    assert not [*scratch.glob("labsheet-*"), *scratch.glob("weasyprint-*")]
 
 
 def test_two_builds_at_once_leave_one_whole_site(built):

@@ -18,7 +18,7 @@ from labsheet.course.settings import Course, load_course, untranslated
 from labsheet.errors import CourseError, error
 from labsheet.formats.table import FORMATS
 from labsheet.lab.checkpoints import Checkpoints
-from labsheet.system import workers
+from labsheet.system import interruption, workers
 
 from . import views
 from .board import Board, ShownProgress
@@ -62,7 +62,7 @@ class Builds:
         except CourseError as fault:
             errors = tuple(map(str, fault.problems))
         with self._board.changed:
-            if edition == self.edition:
+            if edition == self.edition and not interruption.has_come():
                 warnings = tuple(dict.fromkeys(notes))
                 self._board.say(busy=False, errors=errors, warnings=warnings)
                 lines = [f"warning: {note}\n" for note in warnings]

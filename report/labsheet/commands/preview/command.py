@@ -1,11 +1,10 @@
 """The preview: after each save a sketch of the open pages, and then a build."""
 
-import signal
 import sys
 import time
 import webbrowser
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import Executor
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Event, Thread
@@ -16,6 +15,7 @@ from labsheet.course.layout import SETTINGS
 from labsheet.course.settings import load_course
 from labsheet.errors import CourseError, error
 from labsheet.formats.table import FORMATS
+from labsheet.system import interruption, workers
 
 from .board import Board
 from .builds import Builds
@@ -33,7 +33,6 @@ def preview(root: Path, port: int, browser: bool, solutions: str | None) -> None
     session = _Session(root, port, solutions)
     address = f"http://127.0.0.1:{session.server.server_port}/"
     print(f"Previewing at {address} (Ctrl-C stops it)", flush=True)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         session.run(address if browser else None)
 
@@ -56,7 +55,6 @@ class _Session:
             self.server = Server(0, *served)
 
     def run(self, address: str | None) -> None:
-        builds, thread = self._builds, ThreadPoolExecutor(1)
         Thread(target=self.server.serve_forever, daemon=True).start()
         self._saves.watch()
         labs = []
@@ -67,22 +65,24 @@ class _Session:
         start_workers(labs, FORMATS)
         if address:
             webbrowser.open(address)
-        try:
-            while True:
-                edition = builds.edition
-                self._saved.wait(_BROWSERS_TURN * self._sketch(edition))
-                build = thread.submit(builds.refresh, edition, self._saved_at)
-                # Short waits, since Windows lets Ctrl-C end no other.
-                while not self._saved.wait(_BROWSERS_TURN):
-                    if build.done():
-                        build.result()
-                        self._idle(edition)
-                self._saved.clear()
-        finally:
-            self._saves.close()
-            builds.outdate(code=True)
-            thread.shutdown(cancel_futures=True)
-            builds.builder.close()
+        with closing(self._builds.builder), workers.threads(1) as thread:
+            try:
+                while not interruption.has_come():
+                    self._show_edition(thread)
+            finally:
+                self._saves.close()
+                self._builds.outdate(code=True)
+
+    def _show_edition(self, thread: Executor) -> None:
+        """Until the next save."""
+        edition = self._builds.edition
+        self._saved.wait(_BROWSERS_TURN * self._sketch(edition))
+        build = thread.submit(self._builds.refresh, edition, self._saved_at)
+        while not (self._saved.wait(_BROWSERS_TURN) or interruption.has_come()):
+            if build.done():
+                build.result()
+                self._idle(edition)
+        self._saved.clear()
 
     def _on_save(self, paths: set[Path]) -> None:
         names = set(map(self._saves.name_of, paths))
