@@ -21,14 +21,17 @@ class Rows:
     """Each row's part in a fit, given its log-odds in favour of its own class."""
 
     def __init__(self, margin: Floats) -> None:
-        odds = np.exp(-margin.clip(-200, 200))
-        self._total = 1 + odds
-        self.residual = odds / self._total
+        odds = (-margin).clip(-200, 200)
+        self._total = 1 + np.exp(odds, out=odds)
+        self.residual = np.divide(odds, self._total, out=odds)
         self.weight = self.residual / self._total
 
     @cached_property
     def deviance(self) -> float:
-        return float(2 * np.log(self._total).sum())
+        # A logarithm costs many products, and no three of these overflow.
+        third, total = len(self._total) // 3, self._total
+        products = total[:third] * total[third : 2 * third] * total[2 * third : 3 * third]
+        return float(2 * (np.log(products).sum() + np.log(total[3 * third :]).sum()))
 
     def strain(self, shifts: Floats, times: Floats | float = 1.0) -> tuple[Floats, Floats]:
         """Move each probability by its weight, its shift and `times`. Gives the largest shift and,
@@ -103,15 +106,15 @@ class Changes:
         share = np.minimum(gain / np.maximum(cost, 1e-300), 1 / np.maximum(reach, 1))
         return Outlook(gain, share * (2 * gain - share * cost), move)
 
-    def covariance(self, changed: Flags, wanted: Flags) -> Floats:
+    def covariance(self, changed: Flags, wanted: Indices) -> Floats:
         """The inverse information of the `wanted` columns, once some are added or dropped."""
         rows = np.flatnonzero(changed[self._columns])
-        directions = self._directions[rows][:, wanted]
+        directions = self._directions.take(rows, 0).take(wanted, 1)
         if len(rows) == 1:
             change = directions.T * (directions / self._lengths[rows])
         else:
             change = directions.T @ np.linalg.solve(self._overlap(rows, rows), directions)
-        before = self._covariance.compress(wanted, 0).compress(wanted, 1)
+        before = self._covariance.take(wanted, 0).take(wanted, 1)
         return np.asarray(before + change if self._forward else before - change)
 
     def make(self, changed: Flags) -> None:
@@ -119,7 +122,7 @@ class Changes:
         rows, rest = (np.flatnonzero(changed[self._columns] == flag) for flag in (True, False))
         overlap, gone = self._overlap(slice(None), rows), self._shifts[rows]
         shares = np.linalg.solve(overlap[rows], overlap[rest].T).T
-        self._covariance = self.covariance(changed, np.ones_like(changed))
+        self._covariance = self.covariance(changed, np.arange(len(changed)))
         self._columns = self._columns[rest]
         self._directions = self._directions[rest] - np.dot(shares, self._directions[rows])
         self._lengths = self._lengths[rest] - np.vecdot(shares, overlap[rest])

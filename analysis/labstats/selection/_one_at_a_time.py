@@ -24,8 +24,8 @@ class _Inside:
         self._order[len(order) :] = -1
         free, missing = (order < 0) | ~used[order], used.copy()
         missing[order[~free]] = False
-        order[free] = np.flatnonzero(missing)
-        self._held[np.flatnonzero(free)] = self._x[order[free]]
+        for place, column in zip(free.nonzero()[0], missing.nonzero()[0], strict=True):
+            order[place], self._held[place] = column, self._x[column]
         return order, self._held[: len(order)]
 
 
@@ -59,15 +59,17 @@ def greedy_path(
         charge = penalty * terms.widths[options] * (1 if forward else -1)
 
         record, quick = np.inf, False
-        for i in np.argsort(expected + charge, kind="stable"):
+        for i in np.argsort(expected + charge, kind="stable").tolist():
             if floors[i] + charge[i] >= record - TIE:
                 continue
-            candidate = models[-1] ^ (np.arange(terms.count) == options[i])
+            candidate = models[-1].copy()
+            candidate[options[i]] = forward
             columns, bar = terms.columns(candidate), record - TIE - charge[i]
             start, fit = (coefficients + moves[i]) * columns, None
             if current.regular[0] and moves[i].any():
-                covariance = changes.covariance(columns ^ used, columns)
-                fit = _chord(inside, start, columns, covariance, changes.weight, bar)
+                numbers, held = inside.of(columns)
+                covariance = changes.covariance(columns ^ used, numbers)
+                fit = _chord(held, numbers, start, covariance, changes.weight, bar)
             if forward and not floors[i]:
                 start = coefficients  # The step was too long to trust.
             new = fit or _newton(matrix, y, start, columns)
@@ -95,18 +97,16 @@ def _is_stale(old: Floats, new: Floats) -> bool:
 
 
 def _chord(
-    inside: _Inside, start: Floats, used: Flags, covariance: Floats, fixed: Floats, bar: float
+    x: Floats, order: Indices, start: Floats, covariance: Floats, fixed: Floats, bar: float
 ) -> NewtonFits | None:
     """Newton's steps without new information, each far cheaper. None if they do not settle.
 
+    `x` has the model's columns, and `order` their numbers.
     A model that is proved to be no better than `bar` is left there, with its floor as deviance.
     """
     if covariance.diagonal().max() * len(fixed) > 1e8:
         return None
-    (order, x), coefficients = inside.of(used), start.copy()
-    places = np.searchsorted(np.flatnonzero(used), order)
-    covariance = covariance.take(places, 0).take(places, 1)
-    margin, before = start[order] @ x, np.inf
+    coefficients, margin, before = start.copy(), start[order] @ x, np.inf
     while True:
         rows = Rows(margin)
         score = x @ rows.residual
