@@ -54,6 +54,19 @@ def test_an_editors_own_files_and_a_save_that_changes_nothing_cancel_no_run(root
     assert len(builds) == 1
 
 
+def test_a_lab_that_lists_the_temporary_folder_is_not_restarted_by_our_own_files(
+    root, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr(Saves, "_listen", lambda *_, **__: None)
+    builds = []
+    saves = Saves(root, builds.append)
+    saves.watch([str(tmp_path)])
+    for name in ("labsheet-abcdefgh", "more.csv"):
+        saves.notice(written(tmp_path / name))
+    assert builds == [{tmp_path / "more.csv"}]
+
+
 def test_data_outside_the_course_is_watched_but_not_its_neighbours(root, tmp_path):
     heard = SimpleQueue()
     saves = Saves(root, heard.put)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import gettempdir
 from threading import Event, Lock, Thread
 
 import watchfiles
@@ -66,6 +67,8 @@ class Saves:
     def _matters(self, path: Path) -> bool:
         if path.is_relative_to(self._root):
             return not is_unseen(self.name_of(path))
+        if path.parent == Path(gettempdir()) and path.name.startswith("labsheet-"):
+            return False  # A lab may list the folder where each build keeps its own.
         outside = self._outside
         return path in outside or path.parent in outside or any(map(outside.get, path.parents))
 
