@@ -6,7 +6,6 @@ that are only read are opened afresh. With anything else of the kind, a step lea
 
 import importlib
 import os
-import re
 import stat
 import time
 from collections.abc import Callable, Iterator
@@ -17,7 +16,14 @@ from typing import cast
 
 from labsheet.system import worker
 
-from .background import programs, still_progress_bars, threads
+from .background import (
+    dismiss_joblib,
+    memory_maps,
+    programs,
+    shares_memory,
+    still_progress_bars,
+    threads,
+)
 from .printout import printout
 from .task import Pause, Task
 from .view import View, forget_access
@@ -25,6 +31,7 @@ from .watch import Watch
 
 MOST_WRITTEN = 200_000_000  # Bytes of the lab's own files, which a checkpoint holds in memory.
 LEAST_GAIN = 0.03  # Seconds. A checkpoint costs about as much.
+WORTH_NEW_POOL = 10  # Seconds of work. Starting joblib's programs again can take three.
 
 _Open = tuple[int, int]  # A descriptor, and the inode that it stands for.
 
@@ -71,6 +78,8 @@ class Pauser:
         gained = time.monotonic() - self._since
         if gained < (LEAST_GAIN if steps in task.pause_at else task.pause_after):
             return None
+        if steps in task.pause_at or gained > WORTH_NEW_POOL:
+            dismiss_joblib()
         if not (left := self._surroundings()):
             return None
         self._seconds += gained
@@ -145,6 +154,4 @@ def _place_in(descriptor: int) -> tuple[Path, int]:
 
 def _shares(view: View) -> bool:
     """Whether it has programs running, or memory that is shared or is a file of the view."""
-    maps = Path("/proc/self/maps").read_text(errors="replace")
-    shares = re.search(r"(?m)^\S+ .w.s ", maps) or str(view.scratch) in maps
-    return bool(shares or programs())
+    return shares_memory() or str(view.scratch) in memory_maps() or bool(programs())

@@ -21,6 +21,7 @@ _context: Any = multiprocessing.get_context("forkserver" if FORKS else "spawn")
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
+    "PYTHONUNBUFFERED": "1",  # Or what joblib's programs print would turn up in a later step.
     "COLUMNS": "84",
     "MPLBACKEND": "module://labsheet.lab.backend",
     "OMP_NUM_THREADS": "1",

@@ -108,7 +108,7 @@ def test_another_labs_file_counts_as_the_courses_own_do(course, checkpoints):
             "x = f.submit(int, '3').result(5)",
         ),
         (
-            "from joblib import *\nf = Parallel(2)\nf(delayed(abs)(n) for n in (1, 2))",
+            "from joblib import *\nf = Parallel(2).__enter__()\nf(delayed(abs)(n) for n in (1, 2))",
             "x = f(delayed(abs)(n) for n in (3, 4))",
         ),
         ("import mmap\nf = mmap.mmap(-1, 8)", "f[0] += 1; x = f[0]"),
@@ -120,6 +120,28 @@ def test_what_a_copy_could_not_have_leaves_no_checkpoint(course, checkpoints, ho
     first = values(course, checkpoints, f"{TOKEN}\n{holding}", use)
     again = values(course, checkpoints, f"{TOKEN}\n{holding}", f"{use}\nedited = 1")
     assert again["x"] == first["x"] and again["token"] != first["token"]
+
+
+def test_work_with_n_jobs_is_not_done_again_while_a_later_step_is_edited(course, checkpoints):
+    search = f"{TOKEN}\nfrom joblib import *\nParallel(2)(delayed(print)('hello') for n in [1]);"
+    later = "x = Parallel(2)(delayed(abs)(n) for n in (-3, {}))"
+    whole, edited, resumed = (
+        run(course, checkpoints, search, later.format(n)).results for n in (1, 2, -4)
+    )
+    assert resumed.values["token"] == edited.values["token"]
+    assert list(resumed.values["x"]) == [3, 4]
+    assert [step.outputs for step in resumed.steps] == [step.outputs for step in whole.steps]
+    assert "hello" in repr(whole.steps[0].outputs)
+
+
+def test_a_pool_in_use_is_left_alone(course, checkpoints):
+    early = (
+        "from joblib import *\n"
+        "f = Parallel(2, return_as='generator')(delayed(abs)(-n) for n in range(500))"
+    )
+    for last in ("x = 0", "x = sum(f)"):
+        found = values(course, checkpoints, early, last)
+    assert found["x"] == sum(range(500))
 
 
 def test_a_failed_run_keeps_its_checkpoints_and_an_error_has_its_present_line(course, checkpoints):
