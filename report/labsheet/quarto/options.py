@@ -8,14 +8,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from labsheet.course.layout import SETTINGS, TEMPLATES, template_file
+from labsheet.course.layout import SETTINGS, TEMPLATES, find_file, template_file
 from labsheet.course.settings import MISPLACED, Course, LabSettings, Settings
 from labsheet.course.yaml_text import line_of, load, plain
-from labsheet.errors import Place, Problem
+from labsheet.errors import Place, Problem, suggest
 from labsheet.system import programs
 from labsheet.worksheet.model import Prose, Value, Words
 
 Keys = tuple[str, ...]
+
+OWN_THEMES = ("light.scss", "dark.scss")
 
 _INSTEAD = {
     "pdf": "Every build makes the PDFs; `paper:` and templates/print.css set their look.",
@@ -82,6 +84,21 @@ def _idle(course: Course, tree: dict[str, Any], ours: Any) -> Iterator[tuple[Key
         for key, value in options.items():
             if key not in _SECTIONS and (fault := _fault(str(key), value, ours)):
                 yield from [] if _is_used(course, key) else [((*above, key), fault)]
+        for fault in _unknown_themes(course, options.get("theme")):
+            yield (*above, "theme"), fault
+
+
+def _unknown_themes(course: Course, theme: object) -> Iterator[str]:
+    if isinstance(theme, dict | list):
+        for each in theme.values() if isinstance(theme, dict) else theme:
+            yield from _unknown_themes(course, each)
+    elif isinstance(theme, str) and theme.endswith((".scss", ".css")):
+        if not (theme in OWN_THEMES or Path(theme).is_absolute() or find_file(course.root, theme)):
+            yield f"There is no theme file `{theme}`. Give its path from the course's folder."
+    elif isinstance(theme, str):
+        names = [path.stem for path in (_share() / "formats/html/bootstrap/themes").glob("*.scss")]
+        if theme not in (*names, "default", "bootstrap", "brand", "none", "pandoc"):
+            yield f"Quarto has no theme `{theme}`. {suggest(theme, names) or 'Take it out.'}"
 
 
 def _fault(key: str, value: object, ours: Any) -> str:
@@ -110,23 +127,26 @@ def _is_used(course: Course, key: str) -> bool:
     return any(path.is_file() and use.search(path.read_bytes()) for path in paths)
 
 
-@cache
-def _known() -> dict[str, bool]:
-    """Quarto's options, from its own schema, and whether each does anything to a web page."""
+def _share() -> Path:
     command, _, environment = programs.quarto()
     share = Path(
         environment.get("QUARTO_SHARE_PATH") or Path(command).resolve().parents[1] / "share"
     )
-    name = "editor/tools/yaml/yaml-intelligence-resources.json"
+    return share / "quarto" if (share / "quarto").is_dir() else share
+
+
+@cache
+def _known() -> dict[str, bool]:
+    """Quarto's options, from its own schema, and whether each does anything to a web page."""
+    path = _share() / "editor/tools/yaml/yaml-intelligence-resources.json"
     known: dict[str, bool] = {}
-    for path in filter(Path.is_file, (share / name, share / "quarto" / name)):
-        for file, options in json.loads(path.read_bytes()).items():
-            for option in options if re.match("schema/(document|cell)-", file) else ():
-                formats = (option.get("tags") or {}).get("formats") or []
-                only = {name for name in formats if not name.startswith("!")}
-                works = bool(only & _HTML or not only)
-                for key in filter(None, (option["name"], option.get("alias"))):
-                    known[key] = known.get(key, False) or works
+    for file, options in json.loads(path.read_bytes() if path.is_file() else "{}").items():
+        for option in options if re.match("schema/(document|cell)-", file) else ():
+            formats = (option.get("tags") or {}).get("formats") or []
+            only = {name for name in formats if not name.startswith("!")}
+            works = bool(only & _HTML or not only)
+            for key in filter(None, (option["name"], option.get("alias"))):
+                known[key] = known.get(key, False) or works
     return known
 
 

@@ -90,8 +90,7 @@ class Project:
                 if path.is_file():
                     named[path.relative_to(course.root).as_posix()] = path
         files = {
-            name: (PACKAGE / "quarto/theme" / name).read_bytes()
-            for name in ("light.scss", "dark.scss")
+            name: (PACKAGE / "quarto/theme" / name).read_bytes() for name in options.OWN_THEMES
         }
         own_files, inputs = read_named(course.root, named)
         implicit = {name: path_state(course.root / name) for name in IMPLICIT}

@@ -44,6 +44,8 @@ def read(tmp_path, quarto="", course="", front="toc: true", text=""):
         ({"quarto": "website:\n  site-url: example.org"}, "site-url", "whole address"),
         ({"quarto": "website:\n  navbar:\n    left: [onne.qmd]"}, "onne", "Did you mean `one`?"),
         ({"quarto": "website:\n  page-navigation: true"}, "page-nav", "lists the pages"),
+        ({"quarto": "theme: flatley"}, "theme", "Did you mean `flatly`?"),
+        ({"quarto": "theme: {dark: [darkly, my.scss]}"}, "theme", "no theme file `my.scss`"),
         ({"course": "logo: logo.pdf"}, "logo", "A browser cannot show"),
     ],
 )
@@ -65,6 +67,7 @@ def test_a_logo_that_is_no_picture(tmp_path, name):
 
 def test_what_has_an_effect_passes(tmp_path):
     quarto = "author: A\ncrossref: {fig-title: Fig}\nformat: html\nterm: Spring\nlecturer: B\n"
+    quarto += "theme: {light: [cosmo, brand, light.scss], dark: default}\n"
     quarto += "toc-depth: 2\ncode-tools: false\nwebsite: {search: false, sidebar: {contents: auto}}"
     front = "title: T\ndate: 2027-01-01\nformat: {html: {toc: false}}"
     project = read(tmp_path, quarto, front=front, text="{{< meta lecturer >}}")
