@@ -52,6 +52,13 @@ def test_a_copy_left_on_disk_is_neither_shown_nor_packed(tmp_path, case):
     assert [name for name in draft.packing.starter.files if name[-1] != "/"] == []
 
 
+def test_the_pack_has_the_folder_in_which_a_solution_saves(tmp_path):
+    course = course_with(tmp_path, [ASK, code(f"# Solution\n{PAINT.format('red', 'img/a.png')}")])
+    course.write("labs/img/other.png", picture())
+    files = course.draft(HIDDEN, pack=True, rehearse=True).packing.starter.files
+    assert files == {"img/": b""}
+
+
 def test_given_code_may_read_a_file_that_a_solution_changes_unless_that_has_happened(tmp_path):
     cells = [code("open('a.csv').read()"), ASK, code("# Solution\nopen('a.csv', 'w').write('new')")]
     assert packed(tmp_path, cells, {"a.csv": "old"}).packing.starter.files["a.csv"] == b"old"

@@ -82,16 +82,13 @@ class Supplies:
                     files[name] = self.run.made[name]
                 elif self._exists(name):
                     files[name] = self._original(name)
-            folders = (name.rpartition("/")[0] for name in act.writes)
-            files |= {
-                f"{folder}/": b""
-                for folder in folders
-                if folder and (self.lab.root / folder).is_dir()
-            }
             problems += [
                 Problem(step.place.below(act.first - 1), doubt) for doubt in sorted(doubts)
             ]
         stop_on(problems if public else ())
+        saving = acts | plans[-1].absent  # Students' answers will save where the solutions do.
+        folders = {name.rpartition("/")[0] for n in saving for name in self.flow.acts[n][1].writes}
+        files |= {f"{f}/": b"" for f in folders if f and (self.lab.root / f).is_dir()}
         return dict(sorted(files.items())) | self._modules(plans, guarded, named) | named
 
     def read_by_modules(self, plans: Sequence[Plan]) -> set[str]:
