@@ -177,9 +177,9 @@ def build(
         started, seen, course = time.time_ns(), circumstances(request), load_course(root)
         output = builder.make(course, request)
         news = [*swap_in(root, output.site, output.instructor), *report.packs(root, output)]
-        lines = [
-            f"warning: {note}" for note in [*output.notes, *unzoned(course), *untranslated(course)]
-        ]
+        # There may be dozens on alt text, which must not push the others off the screen.
+        notes = sorted(output.notes, key=lambda note: "has no alt text" not in note)
+        lines = [f"warning: {note}" for note in [*notes, *unzoned(course), *untranslated(course)]]
         lines += report.summary(course, output)
         own = [SETTINGS, TEMPLATES, *own_files(course.settings, "screen.css", "print.css")]
         files = output.inputs | {name: path_state(root / name) for name in own}

@@ -93,7 +93,8 @@ def in_pictures(manuscript: Manuscript, main: Element) -> Iterator[Problem]:
 def _broken_references(manuscript: Manuscript, root: Element, main: Element) -> Iterator[Problem]:
     known = {element.get("id"): element for element in find(root, "[id]")}
     for label in _unresolved(root):
-        near = (f"@{name.removeprefix('ref-')}" for name in known if "-caption-" not in name)
+        own = (name for name in known if not re.search("-caption-|^quarto-|^title-block", name))
+        near = (f"@{name.removeprefix('ref-')}" for name in own)
         hint = suggest(label, near) or "For a plain @ sign, write \\@."
         yield Problem(manuscript.place_of(label), f"{label} refers to nothing. {hint}")
     for link in find(main, "a[href^='#']"):

@@ -14,7 +14,7 @@ from labsheet.course.layout import TEMPLATES, read_source
 from labsheet.course.outline.nodes import Line
 from labsheet.course.sources import TemplateText
 from labsheet.errors import Place, error, suggest
-from labsheet.lab.values import Omitted, Record
+from labsheet.lab.values import Frame, Omitted, Record
 
 from . import wording
 from .lint import Passage
@@ -101,6 +101,10 @@ class _Unknown(jinja2.StrictUndefined):
         elif obj is _NOBODY:
             hint = suggest(str(name), self.environment.names) or "Assign it in the lab's code."
             message = f"`{name}` is not defined. {hint}"
+        elif isinstance(obj, Frame) and name in ("shape", "size", "index"):
+            message = (
+                f"A table has no `{name}` here. For its number of rows, write `NAME | length`."
+            )
         elif isinstance(obj, Record):
             message = f"There is no `{name}` in this result. {suggest(str(name), obj)}".strip()
         else:
