@@ -13,6 +13,8 @@ _WORD = re.compile(r"\d+(?:\.\d+)*[a-z]?\b|[^\W\d_]+(?:'[^\W\d_]+)?|\d+")
 _BREAK = re.compile(r"[:：(\[–—]|\s-\s|[.!](?:\s|$)")
 _SYLLABIC = re.compile("[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
 _NUMBER = r"\d+(?:[._]\d+)*(?:\.?[a-z]\b|\s?\([a-z]\))?|(?<=\s)\(?(?:[A-Z]|[IVX]+)\b\)?(?! \w)"
+_LABEL = r"[^\W\d_]+\.? ?\d[\w.()]*\s*[:：–—-]\s*"
+_STOP = r"\s*(?:[:：]\s*|\.\s+|\s[–—-]\s+|\.?$)"
 
 _VERB = re.compile(r"^answer (the|one|a)\b|\bto answer\b")
 
@@ -24,13 +26,16 @@ _STRETCHES = {
     "prompt": "prompt",
     "tests": "tests",
     "code here": "answer",
+    "your code": "answer",
 }
 _EDGE = re.compile(r"[\W_]*(begin|start|end)(?:[ _-]+of)?[ _-]+([\w ]+?)( no prompt)?[\W_]*", re.I)
-_EDGE_LAST = re.compile(r"[\W_]*(\w+)[ _-]+(begin|start|end)s?(?: here)?[\W_]*", re.I)
+_EDGE_LAST = re.compile(r"[\W_]*(your code|\w+)[ _-]+(begin|start|end)s?(?: here)?[\W_]*", re.I)
 _EDGE_TAG = re.compile(r"\s*#+\s*<(/?)(\w+)>\s*")
 
-# Our own markers in code, into which the others are turned.
-GAP_EDGE = re.compile(r"(\s*)#+\s*(BEGIN|END)[ _]+SOLUTION\b(\s+NO PROMPT)?", re.I)
+# Our own markers in code, into which the others are turned. `ASKING` keeps the comment that asked.
+GAP_EDGE = re.compile(
+    r"(\s*)#+\s*(BEGIN|END)[ _]+SOLUTION\b(\s+NO PROMPT)?(?: ASKING (#.*))?", re.I
+)
 GAP_LINE = re.compile(r"(?<=\S)\s*#+\s*SOLUTION(\s+NO PROMPT)?\s*$")
 
 
@@ -103,9 +108,10 @@ def _asks(word: str, numbered: bool, words: list[str]) -> bool:
 
 def titles_answers_only(title: str) -> bool:
     """Of a whole file, by its title or its name: "Homework 3 solutions" or `lab3_sol`."""
-    words = _words(title := re.sub(r"[_-]", " ", title))
+    words, is_name = _words(spaced := re.sub(r"[_-]", " ", title)), " " not in title
     numbered = any(word[0].isdigit() for word in words)
-    return titles_answer(title) or (numbered and names_answer([*words[:1], *words[-1:]]))
+    ends = [*words[:1] * numbered, *words[-1:] * (numbered or is_name)]
+    return titles_answer(spaced) or names_answer(ends)
 
 
 def names_answer(names: Iterable[str]) -> bool:
@@ -182,6 +188,23 @@ def is_placeholder(text: str) -> bool:
     return bool(re.fullmatch(rf"{asks}( replacing this text)?", " ".join(_words(text[:80]))))
 
 
+def asks_for_code(comment: str) -> bool:
+    """Such as "Write code to fit the model"."""
+    asks = r"(todo )?((write|type|put|add|insert|enter) (your |the |some )?code|your code) \w"
+    return bool(re.match(asks, " ".join(_words(comment[:80]))))
+
+
+def without_answer_words(title: str) -> str:
+    """ "Lab 3 (solutions)" is "Lab 3", for a page that is students' too."""
+    if not titles_answers_only(title):
+        return title
+    words = "|".join(map(re.escape, {*ANSWER, "sol", "sols"}))
+    around = r"[\s_:：,(\[–—-]*"
+    last = rf"{around}(?<![^\W_\d])(?:(?:with|model|sample) )?(?:{words})[)\]\s]*$"
+    first = rf"^(?:{words})(?: to| for)?(?![^\W_]){around}"
+    return re.sub(f"{last}|{first}", "", title, flags=re.I) or title
+
+
 def lead_in(line: str, amid: bool = False) -> tuple[int, int] | None:
     """Where a line announces an answer, as `**Solution.**` or `Answer:` does.
 
@@ -202,6 +225,13 @@ def lead_in(line: str, amid: bool = False) -> tuple[int, int] | None:
         ends_sentence = "." in words[-1:] or (amid and words[:1].islower())
         if labels and not ends_sentence and _announces(_words(words)):
             return found.span()
+    # After a label, or as a sentence of its own: "Exercise 3.4: Solution", "Solution. It is 4."
+    for label in (_LABEL, ""):
+        if found := re.match(rf"{start}({label}[^\W\d_][^:：<*\n]{{1,30}}?){_STOP}", line):
+            is_item = re.match(r"[\s>]*[-*+]\s", line) and not line[found.end() :]
+            opens = question_label(found[1]) or not (amid or found[1][0].islower())
+            if opens and not is_item and _announces(_words(found[1])):
+                return found.span()
     for found in re.finditer(rf"(?<=[\s>]){stressed}(:?)\s*", line):
         if (found[2] or found[1].endswith(":")) and titles_answer(found[1]):
             return found.span()

@@ -7,7 +7,7 @@ def _words(*groups: str) -> frozenset[str]:
 
 # Quarto's own word for a solution, its plural, and the language's words for an answer.
 ANSWER = _words(
-    "solution solutions answer answers soln ans",
+    "solution solutions answer answers soln solns ans",
     "решение решения отговор отговори ответ ответы рішення розв'язання розв'язок відповідь",
     "solució solucions resposta respostes solución soluciones respuesta respuestas",
     "solução soluções respostas resolução gabarito",

@@ -22,8 +22,13 @@ def hidden_lines(source: str) -> set[int]:
 
 def filled(source: str) -> str:
     """The whole step, without its markers."""
-    lines = (line for line in source.split("\n") if not GAP_EDGE.match(line))
-    return "\n".join(GAP_LINE.sub("", line) for line in lines)
+    lines = []
+    for line in source.split("\n"):
+        if not (edge := GAP_EDGE.match(line)):
+            lines.append(GAP_LINE.sub("", line))
+        elif edge[4]:
+            lines.append(edge[1] + edge[4])
+    return "\n".join(lines)
 
 
 def with_gaps(source: str, place: Place, language: Language) -> str:
@@ -32,7 +37,9 @@ def with_gaps(source: str, place: Place, language: Language) -> str:
     lines: list[str | None] = [*source.split("\n")]
     begun = None
     for number, line in enumerate(source.split("\n")):
-        if edge := GAP_EDGE.match(line):
+        if (edge := GAP_EDGE.match(line)) and edge[4]:  # It also ends the gap before it.
+            begun, lines[number] = number, f"{edge[1]}{edge[4]}\n{edge[1]}{gap}"
+        elif edge:
             if (edge[2].upper() == "BEGIN") != (begun is None):
                 other = "BEGIN" if begun is None else "END"
                 raise error(f"There is no `### {other} SOLUTION` above this.", *place.below(number))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from courses import Course
-from notebooks import code, course_with, md, notebook, raw, unrun_worksheet
+from notebooks import code, course_with, md, notebook, raw, sources, unrun_worksheet
 
 from labsheet.build.draft import Care, write_draft
 from labsheet.course import answers
@@ -60,6 +60,13 @@ BLOCKS = [
     "**Answer: SECRET**",
     "Answer: SECRET",
     "ans: SECRET",
+    " Exercise 3.4: Solution\n1. SECRET",
+    "Q2 - Answer: SECRET",
+    "Solution. SECRET",
+    "Solution 2 – SECRET",
+    ":: solution\nSECRET\n:::",
+    ";;; {.answer}\nSECRET\n:::",
+    "- ::: {.answer}\n  SECRET\n  :::",
     "###\xa0Solution\nSECRET",
     "Réponse : SECRET",
     "> **Solution**\n>\n> SECRET",
@@ -162,6 +169,10 @@ NOTEBOOKS = {
         "**Answer:** *Type your answer here, replacing this text.*",
         "GIVEN",
         code("# [SOLUTION: remove]\nSECRET"),
+        code("GIVEN\n# WRITE CODE TO find the GIVEN\nSECRET\n# Add code for GIVEN\nSECRET"),
+        code("# Write code to find the mean\n...\nprint(GIVEN)"),
+        code("GIVEN = SECRET  # your code here\nGIVEN = ...  # your code here"),
+        code("# your code begins here\nSECRET\n# your code ends here\nGIVEN"),
     ],
     "bold words": ["**Solution:** SECRET", code("SECRET"), "SECRET, as we see."],
     "our own": [
@@ -177,6 +188,8 @@ INNOCENT = [
     "Questions to answer:\n\n- GIVEN",
     "Contents:\n- Solution\n- [Answers](#next)\n\n[Solution](#next)\n\nGIVEN",
     "## Questions and answers\nGIVEN",
+    "Exercise 3: Answer the following\nGIVEN\n\nExercise 4: Solution paths\nGIVEN",
+    "Answers vary. GIVEN\n\n| a |\n|---|\n| GIVEN |\n\n:: note GIVEN",
     "## Convolution and resolution\nGIVEN",
     "## The solution of the normal equations\nGIVEN",
     "## 解释变量\nGIVEN",
@@ -241,6 +254,33 @@ def test_what_only_speaks_of_a_solution_is_given(text, tmp_path):
 def test_a_title_that_says_solutions_hides_all_unless_they_are_marked(tmp_path):
     check(tmp_path, ["# Homework 3 Solutions\nSECRET", code("SECRET")])
     check(tmp_path, ["# Lab 3: Solutions", ASK, code("SECRET", tags=["solution"]), AFTER])
+
+
+def test_a_file_of_solutions_with_few_marked_hides_what_follows_each_question(tmp_path):
+    asked = "**Question {}.** GIVEN, find the mean of all these numbers."
+    cells = [code("GIVEN"), asked.format(1), code("# Solution\nSECRET")]
+    cells += [asked.format(2), code("SECRET"), "SECRET", asked.format(3), "SECRET", AFTER]
+    check(tmp_path, cells, "labs/regression_solutions.ipynb")
+    cells = [asked.format(1), code("# Solution\nSECRET"), asked.format(2), code("GIVEN")]
+    check(tmp_path, cells, "labs/regression_solutions.ipynb")
+
+
+def test_a_banner_starts_the_exercise_that_follows_it(tmp_path):
+    banner = '<div class="exercise"><b>Exercise</b></div>'
+    cells = [f"{banner}\n\nFirst?", code("x = 1"), code("# Solution\ny"), "## More"]
+    cells += [banner, "Second?", "Not asked.", f"{banner}\n\nThird?", code("# your code here")]
+    found = unrun_worksheet(course_with(tmp_path, [*cells, code("# Solution\nz")])).exercises
+    prose = ["".join(p.text for p in e.body if isinstance(p, Prose)).strip() for e in found]
+    assert prose == ["First?", "Second?", "Third?"]
+    assert [[p.code for p in e.body if isinstance(p, Shown)] for e in found] == [["x = 1"], [], []]
+
+
+def test_a_solution_that_a_cell_loads_is_read_from_its_file(tmp_path):
+    Course(tmp_path).write("labs/solutions/1.py", "SECRET = 1\n")
+    course = course_with(tmp_path, [ASK, code("# %load solutions/1.py")])
+    whole = unrun_worksheet(course)
+    assert "SECRET = 1" in words(whole) and "SECRET" not in words(released(whole, HIDDEN))
+    assert "labs/solutions/1.py" in sources(course).files
 
 
 def test_an_exercise_keeps_its_authors_label_and_question(tmp_path):

@@ -276,6 +276,7 @@ def test_a_failing_line_is_found_below_options_and_hidden_tests(tmp_path):
     [
         ("# The $t_{n}$ test {#top}", "The $t_{n}$ test"),
         ("## Lab 7: Likelihood\n## Data", "Lab 7: Likelihood"),
+        ("### Stats 101\n# Lab 3\n## Data", "Lab 3"),
         ("## Part 1\n## Part 2", ""),
         ("## Data", ""),
     ],
@@ -283,6 +284,12 @@ def test_a_failing_line_is_found_below_options_and_hidden_tests(tmp_path):
 def test_a_notebooks_title_is_its_first_heading(tmp_path, headings, title):
     course = course_with(tmp_path, [headings])
     assert read_one_file(load_course(course.root), "labs/one.ipynb").title == title
+
+
+def test_a_figure_whose_picture_is_missing_is_named_and_can_still_be_referred_to(tmp_path):
+    course = course_with(tmp_path, "See @fig-a.\n\n![A caption](img/a.png){#fig-a}\n")
+    assert "one.qmd:3: There is no picture img/a.png" in course.run("build", "--to", "html")
+    assert 'href="#fig-a"' in course.text("_site/one.html")
 
 
 def test_a_rule_is_no_question_and_a_language_changes_no_markdown(tmp_path):

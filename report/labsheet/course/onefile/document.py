@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from posixpath import dirname, join, normpath
 from typing import Any
 
+from labsheet.course import answers
 from labsheet.course.outline.fences import R_REFUSED
 from labsheet.course.outline.nodes import Cell, Line, lines_of, text_of
 from labsheet.course.settings import parse_yaml
@@ -49,13 +51,26 @@ def read_document(file: str, read: Read) -> Document:
     for cell in cells:
         if cell.options.get("language") == "R" or re.match(r"\s*%%R\b", cell.lines[0].text):
             raise error(R_REFUSED, *cell.place)
+    loaded = {n: name for n, cell in enumerate(cells) if (name := _loads_answer(cell, file))}
+    for number, name in loaded.items():
+        with suppress(CourseError):  # Without the file, the cell stays as it is.
+            lines = lines_of(read(name).rstrip(), Place(name, 1))
+            cells[number] = Cell("code", lines, {**cells[number].options, "tags": ["solution"]})
+    included = tuple(loaded.values())
     if cells and cells[0].kind != "code":
         # Front matter shows that its author renders it with Quarto, and so writes for that.
         front, rest = _front_matter(cells[0].lines, certain=cells[0].kind == "raw")
         if front is not None:
             first = [Cell("markdown", rest, cells[0].options)] if rest else []
-            return Document(file, first + cells[1:], front, jupyter=[*front] == ["lang"])
-    return Document(file, cells)
+            return Document(file, first + cells[1:], front, [*front] == ["lang"], included)
+    return Document(file, cells, included=included)
+
+
+def _loads_answer(cell: Cell, file: str) -> str:
+    """The script that a cell of nothing but `# %load solutions/1.py` stands for."""
+    found = re.fullmatch(r"""[\s#]*%load\s+["']?([^\n"':]+\.py)["']?\s*""", text_of(cell.lines))
+    is_answer = cell.kind == "code" and found and answers.names_answer([found[1]])
+    return normpath(join(dirname(file), found[1])) if found and is_answer else ""
 
 
 def parse_notebook(text: str, file: str) -> Any:

@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 
 from labsheet.course import answers
 from labsheet.course.outline.nodes import (
     Box,
+    Code,
     Heading,
     Line,
     Node,
@@ -81,7 +83,7 @@ def _by_line(answer: Box) -> Iterator[Node]:
 
 def _grouped(nodes: list[Node]) -> list[Node]:
     done: list[Node] = []
-    for node in nodes:
+    for node in _with_banners_filled(_without_rooms(nodes)):
         if isinstance(node, Box) and node.role == "exercise":
             done.append(node if node.own else _labelled(node))
         elif not solves(node):
@@ -93,6 +95,40 @@ def _grouped(nodes: list[Node]) -> list[Node]:
         else:
             _ask(done, node)
     return _with_unsolved(done)
+
+
+def _without_rooms(nodes: list[Node]) -> list[Node]:
+    """An empty `# your code here` above an answer would give students a second such cell."""
+
+    def is_room(node: Node, below: Node | None) -> bool:
+        typed = text_of(node.cell.lines).strip() if isinstance(node, Code) else ""
+        is_empty = typed.startswith("#") and "\n" not in typed and answers.is_placeholder(typed)
+        first = below.children[:1] if isinstance(below, Box) and below.role == "answer" else []
+        return is_empty and any(isinstance(part, Code) for part in first)
+
+    return [node for node, below in zip_longest(nodes, nodes[1:]) if not is_room(node, below)]
+
+
+def _with_banners_filled(nodes: list[Node]) -> list[Node]:
+    """A box that says only "Exercise" takes in the prose below it, which is its question."""
+    done: list[Node] = []
+    taken: list[Node] = []
+    for node in nodes:
+        run = node.run if isinstance(node, Prose) and not label_of(node) else None
+        if taken and run is not None and (len(taken) == 1 or run == getattr(taken[-1], "run", 0)):
+            taken.append(node)
+        else:
+            done.append(node)
+            taken = node.children if isinstance(node, Box) and _is_banner(node) else []
+    return done
+
+
+def _is_banner(box: Box) -> bool:
+    if box.role != "exercise" or box.own or len(box.children) != 1:
+        return False
+    only = box.children[0]
+    title = answers.plain(text_of(only.lines)) if isinstance(only, Prose) else ""
+    return bool(label_of(only)) and len(title.split()) < 8 and not re.search(r"\w\w[.?!]$", title)
 
 
 def _is_question(box: Box) -> bool:
@@ -110,7 +146,7 @@ def _ask(done: list[Node], answer: Node) -> None:
     if not (done[start:] and label_of(done[start])):
         if isinstance(above, Heading) and label_of(above) and "{#" not in above.text:
             start -= 1
-        elif isinstance(above, Box) and above.label and not above.marker:  # A further part of it.
+        elif isinstance(above, Box) and _goes_on(above):
             above.children += [*done[start:], answer]
             del done[start:]
             return
@@ -120,6 +156,12 @@ def _ask(done: list[Node], answer: Node) -> None:
     done[start:] = [
         _labelled(Box("exercise", (question or [answer])[0].place, "", [*question, answer]))
     ]
+
+
+def _goes_on(box: Box) -> bool:
+    """Whether an answer below it is that of a further part, or the one that it still lacks."""
+    unanswered = box.role == "exercise" and not (box.own or any(map(solves, walk([box]))))
+    return bool(box.label and not box.marker) or (unanswered and not box.by_line)
 
 
 def _question_start(nodes: list[Node]) -> int:

@@ -123,6 +123,9 @@ class Inline:
         described = _attribute(f" {attributes}", "fig-alt")
         picture = self.links.picture(target, described or found["label"], place)
         if isinstance(picture, str):
+            if named := re.search(r"#fig-[\w-]+", attributes):  # References to it still hold.
+                caption = self.text(found["label"], place)
+                return f"\n::: {{{named[0]}}}\n\n{picture or '…'}\n\n{caption}\n:::\n"
             return picture
         # Jupyter shows no caption, and Quarto makes one of the words in the brackets.
         captioned = not self.jupyter or "#fig-" in attributes

@@ -10,7 +10,7 @@ from typing import Any
 from labsheet.course import answers
 from labsheet.course.layout import find_file, read_source
 from labsheet.course.outline.boxes import HINT_TITLE
-from labsheet.course.outline.nodes import Box, Heading, Line, Node, is_box, solves, walk
+from labsheet.course.outline.nodes import Box, Heading, Line, Node, is_box, walk
 from labsheet.course.outline.scanner import Scanner
 from labsheet.course.outline.titles import with_titled_answers
 from labsheet.course.script import Source
@@ -24,6 +24,7 @@ from .links import Links
 from .points import add_points
 from .sections import ATTRIBUTES, anchors_of, is_numbered, title_among, with_sections
 from .transcript import Transcript
+from .unmarked import with_unmarked_answers
 
 # The rest of a file's front matter says how it was rendered alone, which the course now decides.
 _KEPT = (
@@ -53,8 +54,9 @@ def read_one_file(course: Course, file: str, title: str = "", made: Container[st
         own = ATTRIBUTES.sub("", heading.text)
     if title and title != own:
         front.pop("title", None)
-        if sum(isinstance(node, Heading) and node.level == 1 for node in walk(nodes)) > 1:
-            heading = None  # It is the first of several sections, and no title.
+    several = sum(isinstance(node, Heading) and node.level == 1 for node in walk(nodes)) > 1
+    if several and title not in ("", own, answers.without_answer_words(own)):
+        heading = None  # It is the first of several sections, and no title.
     nodes, notes = _with_answers([node for node in nodes if node is not heading], own, file)
     nodes = with_sections(with_exercises(nodes), heading)
     add_points(nodes, document.cells)
@@ -86,11 +88,7 @@ def _with_answers(nodes: list[Node], title: str, file: str) -> tuple[list[Node],
         if isinstance(node, Box) and node.role == "private" and "`hide-cell`" in node.marker:
             node.role = "loose"  # Jupyter Book only folds it, and the solution is a fold.
     name = next(filter(answers.titles_answers_only, (title, PurePosixPath(file).stem)), None)
-    if not name or any(map(solves, walk(nodes))):
-        return nodes, []
-    message = f"“{name}” speaks of solutions and none is marked, so all of it is taken for one."
-    whole = Box("answer", Place(file), f"the name “{name}”", nodes)
-    return [whole], [Problem(Place(file), f"{message} Mark each, to give students the rest.")]
+    return with_unmarked_answers(nodes, name, file) if name else (nodes, [])
 
 
 def _front_matter(document: Document) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from labsheet.course import answers
 from labsheet.course.outline.nodes import Box, Heading, Line, Node, Prose, text_of, walk
@@ -12,11 +13,14 @@ ATTRIBUTES = re.compile(r"\s*\{(?:[#.-][^{}]*)\}\s*$")
 
 
 def title_among(nodes: list[Node]) -> Heading | None:
-    """The first heading, if it is near the top, and a `#` heading or one such as "Lab 7"."""
-    for node in nodes:
+    """The first heading, if it is one such as "Lab 7"; or a `#` heading in that one's cell."""
+    for number, node in enumerate(nodes):
         if isinstance(node, Heading):
-            is_title = node.level == 1 or _names_the_whole(node, nodes)
-            return node if is_title and not re.search(r"<<|\{python", node.text) else None
+            opening = takewhile(lambda n: isinstance(n, Heading | Prose), nodes[number:])
+            in_cell = (n for n in opening if node.place.cell and n.place.cell == node.place.cell)
+            top = next((n for n in in_cell if isinstance(n, Heading) and n.level == 1), node)
+            is_title = top.level == 1 or _names_the_whole(top, nodes)
+            return top if is_title and not re.search(r"<<|\{python", top.text) else None
         if isinstance(node, Box) and node.role == "plain" and len(node.children) == 1:
             if found := title_among(node.children):
                 return found
@@ -30,7 +34,7 @@ def _names_the_whole(first: Heading, nodes: list[Node]) -> bool:
     if not found or answers.question_label(first.text) or answers.titles_answer(first.text):
         return False
     others = (node for node in walk(nodes) if isinstance(node, Heading) and node is not first)
-    return not any(n.level == 1 or answers.plain(n.text).startswith(found[0][:-1]) for n in others)
+    return not any(answers.plain(other.text).startswith(found[0][:-1]) for other in others)
 
 
 def with_sections(nodes: list[Node], title: Heading | None) -> list[Node]:

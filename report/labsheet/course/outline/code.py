@@ -101,12 +101,16 @@ def with_our_markers(lines: list[Line], comments: bool = False) -> list[Line]:
             within = "answer" if edge.begins else ""
         elif comments and not within and _comment_starts_answer(lines[number:]):
             within, text = "answer", indent + BEGIN
+        elif comments and within in ("", "asked") and _comment_asks(lines[number:]):
+            within, text = "asked", f"{indent}{BEGIN} ASKING {text.strip()}"
+        elif comments and not within and (typed := _typed_in_place(text)):
+            text = f"{typed}  # SOLUTION"
         elif (found := _TRAILING.search(text)) and answers.is_answer_word(found[1]):
             marked = f"{text[: found.start()]}  # SOLUTION{found[2] or ''}"
             text = text if found[1].islower() else marked  # In small letters, it only describes.
         written.append(text)
     kept = [Line(text, line.place) for text, line in zip(written, lines, strict=True)]
-    if within.endswith("answer"):
+    if within.endswith(("answer", "asked")):
         kept.append(Line(END, lines[-1].place))
     return _from_first_written(kept)
 
@@ -115,9 +119,27 @@ def _comment_starts_answer(lines: list[Line]) -> bool:
     if not (first := lines[0].text).lstrip().startswith("#"):
         return False
     if answers.is_placeholder(first):
-        filled = any(not _NOTHING_YET.fullmatch(text.strip()) for text, _ in lines[1:])
-        return filled and not answers.has_gap(text_of(lines))
+        return _is_filled_in(lines)
     return answers.comment_marks_answer(first)
+
+
+def _comment_asks(lines: list[Line]) -> bool:
+    if not (lines[0].text.lstrip().startswith("#") and answers.asks_for_code(lines[0].text)):
+        return False
+    below = next((t.strip() for t, _ in lines if t.strip() and t.strip()[0] != "#"), "")
+    return not _NOTHING_YET.fullmatch(below) and _is_filled_in(lines)
+
+
+def _is_filled_in(lines: list[Line]) -> bool:
+    filled = any(not _NOTHING_YET.fullmatch(text.strip()) for text, _ in lines[1:])
+    return filled and not answers.has_gap(text_of(lines))
+
+
+def _typed_in_place(text: str) -> str:
+    """The code of a line such as `m = x.mean()  # your code here`."""
+    code, _, comment = text.rpartition("#")
+    is_filled = answers.is_placeholder(comment) and not _NOTHING_YET.fullmatch(code.strip())
+    return code.rstrip("# ") if is_filled and not re.search(r"[=(,:]\s*$", code) else ""
 
 
 def _hidden(line: str) -> str:

@@ -10,10 +10,12 @@ from . import boxes, tags
 from .code import code_node, unshown_by, with_our_markers
 from .comments import without_comments
 from .fences import DIRECTIVE, as_markdown, chunk_of, directive_options, fence_in, take_fenced
-from .nodes import Box, Cell, Heading, Line, Node, Prose, Role, text_of
+from .nodes import Box, Cell, Heading, Line, Node, Prose, Role, is_box, text_of
 from .tree import ITEM, Tree
 
 _DIVISION = re.compile(r"(\s*)(:{3,})\s*(.*?)[\s:]*$")
+# A division that is mistyped, or starts where none can: `:: solution`, `- ::: {.answer}`.
+_SLIP = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(?:[:;：] ?){2,}\s*(\{.*\}|\.?[\w-]+)[\s:]*")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*?)(?:\s+#+)?\s*$")
 _HTML_HEADING = re.compile(r"\s*(?:<center>)?<h([1-6])\b[^>]*>(.*)</h\1>(?:</center>)?\s*$", re.I)
 
@@ -72,6 +74,10 @@ class Scanner:
                 self._fence(line, fence[2].strip(), take_fenced(lines, fence, place))
             elif found := _DIVISION.match(text):
                 self._division(found, place, lines)
+            elif (found := _SLIP.fullmatch(text)) and is_box(
+                box := boxes.division(found[1], place), "answer"
+            ):
+                self._tree.begin(":::", box)
             elif found := tags.first_tag(self._tree, text):
                 if text[: found.start()].strip(" \t>"):
                     self._lines([Line(text[: found.start()], place)])

@@ -35,7 +35,8 @@ def follow(tree: Tree, found: re.Match[str], place: Place, lines: deque[Line]) -
     closer = f"<{name}" if name else f"own {found['own']}"
     if found["side"]:
         edge = answers.Edge(found["side"] == "BEGIN", found["stretch"])
-        tree.edge(edge, Line(found[0], place))
+        words = f"{found['side']} {found['stretch'].replace('answer', 'solution').upper()}"
+        tree.edge(edge, Line(f"<!-- {words} -->", place))
     elif found["end"] or found["close"]:
         tree.end(closer)
     elif name:
