@@ -121,6 +121,22 @@ def test_the_report_says_what_is_hidden_and_what_is_left_to_do(course, mine):
     assert copied[6]["metadata"]["tags"] == ["raises-exception"]
 
 
+def test_data_that_only_the_prose_or_a_command_names_is_copied(course, mine):
+    for name in ("data/boston.csv", "train.csv"):
+        mine.write(name, "a\n1\n")
+    mine.write("lab.ipynb", notebook("Load `data/boston.csv`.", code("!head train.csv")))
+    said = bring(course, mine.root / "lab.ipynb")
+    assert set(course.state("labs/lab")) == {"lab.ipynb", "data/boston.csv", "train.csv"}
+    assert "cell 1, line 1: The prose names data/boston.csv" in said and "no file" not in said
+
+
+def test_a_question_with_no_marker_in_a_file_of_solutions_is_listed(course, mine):
+    cells = ["**Q1.** Why?", code("# Solution\nx"), "**Q2.** How?", code("y")]
+    mine.write("lab1_sol.ipynb", notebook(*cells))
+    said = bring(course, mine.root / "lab1_sol.ipynb")
+    assert said.count("no marked solution") == 1 and "cell 3, line 1: This question" in said
+
+
 def test_a_file_in_the_course_stays_where_and_as_it_is(course):
     course.write("week2/a.ipynb", text := notebook(code("open('a.csv')", [PRINTED])))
     course.write("week2/a.csv", "x")

@@ -7,14 +7,19 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 from pathlib import Path
 from posixpath import dirname, join, normpath
+from typing import Any
 
+from labsheet.course import answers
 from labsheet.course.layout import LABS, read_source
 from labsheet.course.onefile.document import parse_notebook
 from labsheet.course.onefile.lab import read_one_file
+from labsheet.course.outline.nodes import Prose, walk
 from labsheet.course.settings import RESERVED_NAMES, Course
 from labsheet.errors import CourseError, error
 
-from .needs import Needs, needs_of
+from .additions import mark_additions
+from .needs import Needs, add_mentioned, needs_of
+from .twin import twin_of
 
 MOST_BYTES = 2 * 2**30
 MAY_FAIL = "raises-exception"
@@ -30,6 +35,7 @@ class Arrival:
     needs: Needs
     failing: list[int]  # The cells that were saved with an error, and have no tag that allows it.
     made: set[Path]  # The files that it, or a lab beside it, writes.
+    twin: Path | None
 
     @property
     def saves(self) -> set[str]:
@@ -54,6 +60,7 @@ class Found:
     files: set[Path]  # With the lab's own.
     needs: Needs
     failing: list[int]
+    twin: Path | None  # The students' copy, by which solutions were marked in `text`.
 
     @property
     def writes(self) -> set[Path]:
@@ -75,7 +82,8 @@ def arrivals(course: Course, labs: list[Found]) -> list[Arrival]:
 
 def _placed(course: Course, lab: Found, group: list[Found]) -> Arrival:
     copies: dict[str, str | Path] = {}
-    if all(file.is_relative_to(course.root) for one in group for file in one.files):
+    inside = all(file.is_relative_to(course.root) for one in group for file in one.files)
+    if inside and not any(one.twin for one in group):  # Marks go into a copy, never the original.
         file = lab.path.relative_to(course.root).as_posix()
     else:
         # The files keep their places among themselves, so that `../data/` still leads to the data.
@@ -95,7 +103,7 @@ def _placed(course: Course, lab: Found, group: list[Found]) -> Arrival:
     entry: dict[str, object] = {"title": lab.title} if lab.title else {}
     entry["file"] = file
     made = {path for one in group for path in one.writes}
-    return Arrival(lab.name, file, entry, copies, lab.needs, lab.failing, made)
+    return Arrival(lab.name, file, entry, copies, lab.needs, lab.failing, made, lab.twin)
 
 
 def found_at(course: Course, given: Path, name: str) -> Found:
@@ -111,21 +119,31 @@ def found_at(course: Course, given: Path, name: str) -> Found:
     if not lab.nodes and not lab.title:
         raise error("This file is empty, so there is nothing to import.", str(given))
     needs = needs_of(lab.steps, path.parent)
-    files = {*needs.files, *(Path(os.path.normpath(path.parent / file)) for file in lab.files)}
-    files = {file for file in files if file.is_file()}
-    text, failing = _without_outputs(path) if path.suffix.lower() == ".ipynb" else (None, [])
+    needs.files |= {Path(os.path.normpath(path.parent / file)) for file in lab.files}
+    add_mentioned(
+        needs, (line for n in walk(lab.nodes) if isinstance(n, Prose) for line in n.lines)
+    )
+    files = {file for file in needs.files if file.is_file()}
+    text, failing, twin = None, list[int](), None
+    if path.suffix.lower() == ".ipynb":
+        from nbformat.v4 import writes
+
+        notebook = parse_notebook(read_source(path.parent, path.name), path.name)
+        failing, other = _drop_outputs(notebook), twin_of(path, lab.title, notebook)
+        twin = other.path if other and mark_additions(notebook, other, lab.nodes) else None
+        text = f"{writes(notebook)}\n"
     outside = not all(file.is_relative_to(course.root) for file in files)
     if outside and sum(file.stat().st_size for file in files) > MOST_BYTES:
         remedy = "Move it and its data into the course folder, and import it from there."
         raise error(f"The files that this names come to over 2 GB. {remedy}", str(given))
-    return Found(name, lab.title, path, text, files, needs, failing)
+    title = answers.without_answer_words(lab.title)
+    if not title and (bare := answers.without_answer_words(name)) != name:
+        title = re.sub(r"[_-]+", " ", bare).capitalize()
+    return Found(name, title, path, text, files, needs, failing, twin)
 
 
-def _without_outputs(path: Path) -> tuple[str, list[int]]:
+def _drop_outputs(notebook: Any) -> list[int]:
     """An error that was saved is taken as meant, and the tag that Jupyter has for that says so."""
-    from nbformat.v4 import writes
-
-    notebook = parse_notebook(read_source(path.parent, path.name), path.name)
     notebook.get("metadata", {}).pop("widgets", None)
     failing = []
     for number, cell in enumerate(notebook.cells, 1):
@@ -137,4 +155,4 @@ def _without_outputs(path: Path) -> tuple[str, list[int]]:
                 failing.append(number)
             cell.outputs, cell.execution_count = [], None
             cell.metadata.pop("execution", None)
-    return f"{writes(notebook)}\n", failing
+    return failing

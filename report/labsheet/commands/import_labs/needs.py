@@ -12,10 +12,14 @@ from dataclasses import dataclass, field
 from os.path import normpath
 from pathlib import Path
 
+from labsheet.course.outline.nodes import Line
 from labsheet.course.script import Source, modules_imported, syntax_tree
 from labsheet.errors import CourseError, Place
 
 _MAGICS = ("system", "getoutput", "run_line_magic", "run_cell_magic")
+NAMED = re.compile(
+    r"[\w./ -]+\.(csv|tsv|xlsx?|parquet|json|sav|dta|rds|rda|pkl|npy|db|sqlite|css|py)(\.gz)?"
+)
 _LISTS = re.compile(
     r"listdir|scandir|iterdir|walk\(|glob\(|parquet|load_files|Folder|from_directory"
 )
@@ -35,6 +39,7 @@ class Needs:
     modules: set[str] = field(default_factory=set)  # Those that are not among the files.
     strings: dict[str, Place] = field(default_factory=dict)  # `*` stands for what is filled in.
     written: set[str] = field(default_factory=set)  # The strings that it saves a file under.
+    mentioned: dict[str, Place] = field(default_factory=dict)  # Data that only its prose names.
 
     def paths(self, texts: Iterable[str]) -> set[Path]:
         plain = (text for text in texts if _is_relative(text) and "*" not in text)
@@ -58,6 +63,16 @@ def needs_of(steps: Iterable[Source], folder: Path) -> Needs:
             for path in sorted(scripts)
         ]
     return needs
+
+
+def add_mentioned(needs: Needs, prose: Iterable[Line]) -> None:
+    """Such as the data that an exercise tells students to load."""
+    for text, place in prose:
+        for name in re.findall(r"[\w./-]+\.(?:csv|tsv|txt|xlsx?|parquet|json|sav|dta|rds)\b", text):
+            for path in _matches(needs.folder, name) if _is_relative(name) else ():
+                if path.is_file() and path not in needs.files:
+                    needs.files.add(path)
+                    needs.mentioned[name] = place
 
 
 def _find(needs: Needs) -> None:
@@ -105,13 +120,17 @@ def _strings(step: Source) -> Iterator[tuple[str, int]]:
         tree = syntax_tree(step)
     except CourseError:  # The build reports it, unless it is meant to fail.
         return
+    commands: set[ast.AST] = set()  # Each was taken word by word, and is no name as a whole.
     for node in ast.walk(tree):
         match node:
+            case _ if node in commands:
+                continue
             case ast.Constant(str(text)):
                 text = re.sub(r"\{[^{}]*\}|%\d*[sd]", "*", text.removeprefix("sqlite:///"))
             case ast.JoinedStr(parts):
                 text = "".join(str(p.value) if isinstance(p, ast.Constant) else "*" for p in parts)
             case ast.Call(ast.Attribute(_, magic), arguments) if magic in _MAGICS:
+                commands.update(a for a in arguments if " " in str(getattr(a, "value", "")))
                 typed = " ".join(str(a.value) for a in arguments if isinstance(a, ast.Constant))
                 words = re.findall(r"""["']([^"'\n]+)["']|([^\s"'()=,<>|]+)""", typed)
                 yield from ((quoted or word, node.lineno) for quoted, word in words if word != "..")

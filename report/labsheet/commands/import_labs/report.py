@@ -3,17 +3,20 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.util import find_spec
+from itertools import groupby
+from pathlib import Path
 
+from labsheet.course.answers import titles_answers_only
 from labsheet.course.onefile.lab import OneFile
+from labsheet.course.onefile.unmarked import unanswered
 from labsheet.course.outline.nodes import Box, Code, Heading, Node, Prose, text_of, walk
 from labsheet.errors import Place, Problem
 
 from .arrival import MAY_FAIL, Arrival
+from .needs import NAMED
 
-_DATA = re.compile(
-    r"[\w./ -]+\.(csv|tsv|xlsx?|parquet|json|sav|dta|rds|rda|pkl|npy|db|sqlite|css)(\.gz)?"
-)
 _HABITS = {
     r"\s*[%!]\s*(pip3?|conda|mamba) +install": "This installs a library at every build. Put it in "
     "requirements.txt, and remove the line.",
@@ -33,6 +36,8 @@ def report(arrival: Arrival, lab: OneFile) -> Iterator[str]:
     yield from _listed(
         "Copied with it", [*others[:12], *[f"and {len(others) - 12} more"] * (len(others) > 12)]
     )
+    if arrival.twin:
+        yield f"  All that it adds to {arrival.twin.name} is now marked as solutions."
     hidden = list(_marked(lab.nodes, "answer"))
     yield from _listed("Taken for solutions", [_said(p, arrival) for p in hidden])
     if not hidden:
@@ -44,7 +49,7 @@ def report(arrival: Arrival, lab: OneFile) -> Iterator[str]:
 
 
 def _marked(nodes: list[Node], role: str, exercise: str = "") -> Iterator[Problem]:
-    for node in nodes:
+    for node in _joined(nodes):
         if isinstance(node, Code) and node.gap and role == "answer":
             yield Problem(node.place, f"the marked lines{exercise}")
         elif isinstance(node, Box) and node.role == role:
@@ -62,6 +67,16 @@ def _marked(nodes: list[Node], role: str, exercise: str = "") -> Iterator[Proble
         elif isinstance(node, Box) and node.role != "private":
             named = f" (exercise `{node.name}`)" if node.role == "exercise" and node.name else ""
             yield from _marked(node.children, role, named or exercise)
+
+
+def _joined(nodes: list[Node]) -> Iterator[Node]:
+    """A marked stretch is taken apart at its paragraphs, but is listed once."""
+    for _, group in groupby(nodes, lambda n: (n.place, n.marker) if isinstance(n, Box) else id(n)):
+        first, *others = group
+        if isinstance(first, Box):
+            more = [child for box in others if isinstance(box, Box) for child in box.children]
+            first = replace(first, children=[*first.children, *more])
+        yield first
 
 
 def _end(node: Node) -> Place:
@@ -92,6 +107,12 @@ def _to_do(arrival: Arrival, lab: OneFile) -> Iterator[Problem]:
         message = f"It is now tagged `{MAY_FAIL}`; if the error is not meant, remove the tag."
         message = message if arrival.copies else f"If that is meant, tag it `{MAY_FAIL}`."
         yield Problem(Place(file, None, cell), f"This cell was saved with an error. {message}")
+    if not arrival.twin and any(map(titles_answers_only, (lab.title, Path(file).stem))):
+        for place in unanswered(lab.nodes):
+            yield Problem(place, "This question has no marked solution. Students get all below it.")
+    for name, place in needs.mentioned.items():
+        remedy = "For students to get it, name it under the lab's `gives:`."
+        yield Problem(place, f"The prose names {name}, and no code does. {remedy}")
     found = {path.name for path in (*needs.files, *arrival.made)}
     for text, place in needs.strings.items():
         if re.match(r"(https?|ftp)://\S+$", text):
@@ -101,7 +122,7 @@ def _to_do(arrival: Arrival, lab: OneFile) -> Iterator[Problem]:
             yield Problem(
                 place, f"{text} is on this computer only. Copy it beside this file, and name it so."
             )
-        elif _DATA.fullmatch(text) and text.rpartition("/")[2] not in found:
+        elif NAMED.fullmatch(text) and text.rpartition("/")[2] not in found:
             yield Problem(
                 place, f"There is no file {text} to copy. Add it, unless the lab writes it."
             )
