@@ -16,6 +16,7 @@ _NUMBER = r"\d+(?:[._]\d+)*(?:\.?[a-z]\b|\s?\([a-z]\))?|(?<=\s)\(?(?:[A-Z]|[IVX]
 _LABEL = r"[^\W\d_]+\.? ?\d[\w.()]*\s*[:：–—-]\s*"
 _STOP = r"\s*(?:[:：]\s*|\.\s+|\s[–—-]\s+|\.?$)"
 
+_KIND_OF_FILE = r" (?:notebook|version|copy|sheet)\b"
 _VERB = re.compile(r"^answer (the|one|a)\b|\bto answer\b")
 
 _STRETCHES = {
@@ -37,6 +38,15 @@ GAP_EDGE = re.compile(
     r"(\s*)#+\s*(BEGIN|END)[ _]+SOLUTION\b(\s+NO PROMPT)?(?: ASKING (#.*))?", re.I
 )
 GAP_LINE = re.compile(r"(?<=\S)\s*#+\s*SOLUTION(\s+NO PROMPT)?\s*$")
+
+
+# Each word for an answer, also as it is typed in a name: corrige, musterloesung.
+_TYPED = ANSWER | {
+    re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word).replace("\u0308", umlaut))
+    for word in ANSWER
+    if re.match("[a-z]", word)
+    for umlaut in ("", "e")
+}
 
 
 def has_gap(code: str) -> bool:
@@ -73,7 +83,7 @@ def edge(line: str) -> Edge | None:
 def is_answer_word(word: str) -> bool:
     """In a name, where `soluton` can only be a slip."""
     word = word.casefold()
-    return word in ANSWER or bool(
+    return word in _TYPED or bool(
         word.startswith("s") and get_close_matches(word, ["solution", "solutions"], cutoff=0.85)
     )
 
@@ -108,7 +118,8 @@ def _asks(word: str, numbered: bool, words: list[str]) -> bool:
 
 def titles_answers_only(title: str) -> bool:
     """Of a whole file, by its title or its name: "Homework 3 solutions" or `lab3_sol`."""
-    words, is_name = _words(spaced := re.sub(r"[_-]", " ", title)), " " not in title
+    spaced = re.sub(_KIND_OF_FILE, "", re.sub(r"[_-]", " ", title), flags=re.I)
+    words, is_name = _words(spaced), " " not in title
     numbered = any(word[0].isdigit() for word in words)
     ends = [*words[:1] * numbered, *words[-1:] * (numbered or is_name)]
     return titles_answer(spaced) or names_answer(ends)
@@ -198,10 +209,10 @@ def without_answer_words(title: str) -> str:
     """ "Lab 3 (solutions)" is "Lab 3", for a page that is students' too."""
     if not titles_answers_only(title):
         return title
-    words = "|".join(map(re.escape, {*ANSWER, "sol", "sols"}))
+    words = "|".join(map(re.escape, sorted({*_TYPED, "sol", "sols"})))
     around = r"[\s_:：,(\[–—-]*"
-    last = rf"{around}(?<![^\W_\d])(?:(?:with|model|sample) )?(?:{words})[)\]\s]*$"
-    first = rf"^(?:{words})(?: to| for)?(?![^\W_]){around}"
+    last = rf"{around}(?<![^\W_\d])(?:(?:with|model|sample) )?(?:{words})(?:{_KIND_OF_FILE})?\W*$"
+    first = rf"^\W*(?:{words})(?: to| for)?(?![^\W_]){around}"
     return re.sub(f"{last}|{first}", "", title, flags=re.I) or title
 
 

@@ -69,6 +69,16 @@ PAIRS = {
         "f()",
     ),
     "a heading": (["## The mean height"], ["## The mean height: SECRET", code("SECRET")], "mean"),
+    "a prompt": (
+        [code("# ==> Plot it\np = sum(___) / n\nf()")],
+        [code("p = sum(SECRET) / n\nf()")],
+        "# ==> Plot it\n# p = sum(___) / n\np = ...",
+    ),
+    "a link": (
+        ["Run it [online](https://example.org/lab)."],
+        ["Run it [online](https://example.org/SECRET).", code("SECRET")],
+        "example.org/lab",
+    ),
     "a typo": (
         ["Find the varience of it."],
         ["Find the variance of it.", code("import math\nSECRET")],
@@ -90,6 +100,9 @@ def test_students_get_their_own_copy_and_no_more(tmp_path, case):
     "names",
     [
         ("mine/week 2.ipynb", "mine/Week 2 - solved.ipynb"),
+        ("mine/TP1_ELEVE.ipynb", "mine/TP1_CORRIGE.ipynb"),
+        ("mine/Blatt 1.ipynb", "mine/Blatt 1 - Musterloesung.ipynb"),
+        ("mine/lab_students.ipynb", "mine/lab.ipynb"),
         ("mine/lab.ipynb", "mine/solutions/lab.ipynb"),
         ("mine/release/lab.ipynb", "mine/instructor/lab.ipynb"),
         ("course/labs/lab_student.ipynb", "course/labs/lab_key.ipynb"),
@@ -98,6 +111,37 @@ def test_students_get_their_own_copy_and_no_more(tmp_path, case):
 def test_the_copy_is_found_where_lecturers_keep_it(tmp_path, names):
     public = bring(tmp_path, ["Add them."], ["Add them.", code("SECRET")], names)[1]
     assert "SECRET" not in public and "Add them." in public
+
+
+def test_blanks_show_which_is_the_students_copy(tmp_path):
+    names = ("mine/a.ipynb", "mine/b.ipynb")
+    theirs, ours = code("a = ...\nb = ___\nf(a)\ng(b)"), code("a = SECRET\nb = 2\nf(a)\ng(b)")
+    public = bring(tmp_path, [theirs], [ours], names)[1]
+    assert "SECRET" not in public and "heights" in public
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("py", "# %% [markdown]\n# Why is it so?\n{0}\n# %%\nx = [1, 2]\n{1}print(x)\n"),
+        (
+            "qmd",
+            "---\ntitle: T\n---\n\nWhy is it so?\n{0}\n"
+            "```{{python}}\nx = [1, 2]\n{1}print(x)\n```\n",
+        ),
+    ],
+)
+def test_scripts_and_quarto_files_are_compared_too(tmp_path, kind, text):
+    course = Course(tmp_path / "course")
+    course.write("_quarto.yml", "labsheet: {}\n")
+    (tmp_path / f"lab.{kind}").write_text(text.format("", ""))
+    ours = tmp_path / f"lab_solutions.{kind}"
+    ours.write_text(text.format("# " * (kind == "py") + "As SECRET.\n", "m = SECRET\n"))
+    import_labs(course.root, [ours], "one")
+    whole = unrun_worksheet(course)
+    public = "\n".join(texts(released(whole, HIDDEN)))
+    assert "\n".join(texts(whole)).count("SECRET") == 2 and "SECRET" not in public
+    assert "Why is it so?" in public and "x = [1, 2]\n..." in public
 
 
 def test_a_notebook_that_is_not_named_as_solutions_is_compared_with_none(tmp_path):
@@ -117,9 +161,18 @@ def test_the_students_page_is_not_titled_solutions(tmp_path):
     marked = ["Add.", code("# Solution\nx")]
     course.write("a.ipynb", notebook("# Lab 3: Means (Solutions)", "Given.", "# More", *marked))
     course.write("lab_4_solutions.ipynb", notebook(*marked))
-    import_labs(tmp_path, [tmp_path / "a.ipynb", tmp_path / "lab_4_solutions.ipynb"], None)
+    course.write(
+        "m.ipynb", notebook("# 📃 Solution for Exercise M1.03", "Add.", code("# Answer\ny"))
+    )
+    course.write("n.ipynb", notebook("# Lecture 1 : solutions notebook", "Sum.", code("# Ans\nz")))
+    import_labs(tmp_path, sorted(tmp_path.glob("*.ipynb")), None)
     loaded = load_course(tmp_path)
-    assert [*map(loaded.title_of, loaded.settings.labs)] == ["Lab 3: Means", "Lab 4"]
+    assert [*map(loaded.title_of, loaded.settings.labs)] == [
+        "Lab 3: Means",
+        "Lab 4",
+        "Exercise M1.03",
+        "Lecture 1",
+    ]
 
 
 @pytest.mark.parametrize("seed", range(12))

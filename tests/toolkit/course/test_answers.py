@@ -265,6 +265,17 @@ def test_a_file_of_solutions_with_few_marked_hides_what_follows_each_question(tm
     check(tmp_path, cells, "labs/regression_solutions.ipynb")
 
 
+def test_a_word_above_the_title_speaks_of_the_whole_file(tmp_path):
+    check(tmp_path, ["**CORRIGÉ**", "# TP 1\n\nSECRET", code("SECRET")])
+    check(tmp_path, ["**CORRIGÉ**", "# TP 1\n\nGIVEN", ASK, "**Réponse.** SECRET"])
+
+
+def test_the_html_of_a_question_may_be_indented(tmp_path):
+    box = "<div>\n    <b>EXERCISE</b>:\n     <ul>\n      <li>Why?</li>\n    </ul>\n</div>"
+    [exercise] = unrun_worksheet(course_with(tmp_path, [box, code("# Solution\nx")])).exercises
+    assert exercise.body[0].text.strip().startswith("<ul>") and "~~~" not in exercise.body[0].text
+
+
 def test_a_banner_starts_the_exercise_that_follows_it(tmp_path):
     banner = '<div class="exercise"><b>Exercise</b></div>'
     cells = [f"{banner}\n\nFirst?", code("x = 1"), code("# Solution\ny"), "## More"]

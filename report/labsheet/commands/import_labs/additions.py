@@ -1,15 +1,18 @@
-"""What a notebook adds to its students' copy, and would give to students as it stands."""
+"""What a lab adds to its students' copy, and would give to students as it stands."""
 
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher, get_close_matches
-from typing import Any
 
 from labsheet.course import answers
-from labsheet.course.outline.nodes import Box, Code, Heading, Node, Prose, text_of
+from labsheet.course.onefile.sections import banner_above, title_among
+from labsheet.course.outline.nodes import Box, Cell, Code, Heading, Node, Prose, lines_of, text_of
+from labsheet.course.outline.scanner import Scanner
+from labsheet.course.outline.titles import with_titled_answers
 from labsheet.errors import Place
 from labsheet.worksheet.gaps import hidden_lines
 
+from .copies import Copy
 from .marking import Added, with_code_marked, with_prose_marked
 from .twin import Twin, gist
 
@@ -17,12 +20,13 @@ _SETUP = re.compile(r"\s*(import |from \S+ import |%matplotlib|%config|%load_ext
 _LONG = 25  # Letters, with which a line is not the same as another by chance.
 
 
-def mark_additions(notebook: Any, twin: Twin, nodes: list[Node]) -> bool:
-    """Whether there were any. `nodes` are the notebook's outline."""
-    public = {(place.cell, place.line) for place in _public(nodes)}
-    additions, everything, marked = _additions(notebook, twin), gist("".join(twin.lines)), False
-    for number, cell in enumerate(notebook.cells, 1):
-        lines, added = cell.source.splitlines(), additions.get(number, {})
+def mark_additions(copy: Copy, twin: Twin) -> bool:
+    """Whether there were any."""
+    public = {(place.cell, place.line) for place in _public(_outline(copy))}
+    everything = gist("".join(line.text for line in twin.lines))
+    additions, marked = _additions(copy, twin), False
+    for number, cell in enumerate(copy.cells, 1):
+        lines, added = cell.source.split("\n"), additions.get(number, {})
         shown = {row for row in range(len(lines)) if (number, row + 1) in public}
         if cell.cell_type == "code":
             has_moved = len(whole := gist(cell.source)) > _LONG and whole in everything
@@ -38,19 +42,22 @@ def mark_additions(notebook: Any, twin: Twin, nodes: list[Node]) -> bool:
     return marked
 
 
-def _additions(notebook: Any, twin: Twin) -> dict[int, Added]:
+def _additions(copy: Copy, twin: Twin) -> dict[int, Added]:
     """By the number of each cell."""
     own = [
         (number, row, gist(line))
-        for number, cell in enumerate(notebook.cells, 1)
-        for row, line in enumerate(cell.source.splitlines())
+        for number, cell in enumerate(copy.cells, 1)
+        for row, line in enumerate(cell.source.split("\n"))
         if gist(line)
     ]
-    theirs, found = [line for line in twin.lines if gist(line)], dict[int, Added]()
-    matcher = SequenceMatcher(None, [*map(gist, theirs)], [g for *_, g in own], autojunk=False)
+    theirs, found = twin.lines, dict[int, Added]()
+    gists = [gist(line.text) for line in theirs], [each for *_, each in own]
+    matcher = SequenceMatcher(None, *gists, autojunk=False)
     for kind, start, end, first, last in matcher.get_opcodes():
         for number, row, _ in own[first:last] if kind != "equal" else ():
-            found.setdefault(number, {})[row] = theirs[start:end]
+            is_code = copy.cells[number - 1].cell_type == "code"
+            alike = [line.text for line in theirs[start:end] if line.is_code == is_code]
+            found.setdefault(number, {})[row] = alike
     return found
 
 
@@ -67,11 +74,22 @@ def _says_no_more(line: str, old: list[str], everything: str) -> bool:
     return False
 
 
+def _outline(copy: Copy) -> list[Node]:
+    """With the answers that are marked already. A line's place is its cell and its row there."""
+    cells = [
+        Cell(cell.cell_type, lines_of(cell.source, Place(copy.path.name, 1, n)), cell.metadata)
+        for n, cell in enumerate(copy.cells, 1)
+    ]
+    nodes = Scanner(jupyter=copy.path.suffix.lower() != ".qmd").scan(cells)
+    title = title_among(nodes)
+    banner = banner_above(title, nodes)
+    return with_titled_answers([n for n in nodes if n is not title and n is not banner])
+
+
 def _public(nodes: list[Node]) -> Iterator[Place]:
     for node in nodes:
         match node:
-            # A file that is hidden for its name alone has no marker yet.
-            case Box() if node.role not in ("answer", "private") or not node.place.line:
+            case Box() if node.role not in ("answer", "private"):
                 yield from _public(node.children)
             case Heading():
                 yield node.place

@@ -7,17 +7,16 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 from pathlib import Path
 from posixpath import dirname, join, normpath
-from typing import Any
 
 from labsheet.course import answers
-from labsheet.course.layout import LABS, read_source
-from labsheet.course.onefile.document import parse_notebook
+from labsheet.course.layout import LABS
 from labsheet.course.onefile.lab import read_one_file
 from labsheet.course.outline.nodes import Prose, walk
 from labsheet.course.settings import RESERVED_NAMES, Course
 from labsheet.errors import CourseError, error
 
 from .additions import mark_additions
+from .copies import Copy, copy_of
 from .needs import Needs, add_mentioned, needs_of
 from .twin import twin_of
 
@@ -56,7 +55,7 @@ class Found:
     name: str
     title: str
     path: Path
-    text: str | None  # Of a notebook, without its outputs.
+    text: str | None  # If it is not copied as it is.
     files: set[Path]  # With the lab's own.
     needs: Needs
     failing: list[int]
@@ -124,14 +123,11 @@ def found_at(course: Course, given: Path, name: str) -> Found:
         needs, (line for n in walk(lab.nodes) if isinstance(n, Prose) for line in n.lines)
     )
     files = {file for file in needs.files if file.is_file()}
-    text, failing, twin = None, list[int](), None
-    if path.suffix.lower() == ".ipynb":
-        from nbformat.v4 import writes
-
-        notebook = parse_notebook(read_source(path.parent, path.name), path.name)
-        failing, other = _drop_outputs(notebook), twin_of(path, lab.title, notebook)
-        twin = other.path if other and mark_additions(notebook, other, lab.nodes) else None
-        text = f"{writes(notebook)}\n"
+    copy, is_notebook = copy_of(path), path.suffix.lower() == ".ipynb"
+    failing = _drop_outputs(copy) if is_notebook else []
+    other = twin_of(copy, lab.says_solutions)
+    twin = other.path if other and mark_additions(copy, other) else None
+    text = copy.text() if is_notebook or twin else None
     outside = not all(file.is_relative_to(course.root) for file in files)
     if outside and sum(file.stat().st_size for file in files) > MOST_BYTES:
         remedy = "Move it and its data into the course folder, and import it from there."
@@ -142,9 +138,8 @@ def found_at(course: Course, given: Path, name: str) -> Found:
     return Found(name, title, path, text, files, needs, failing, twin)
 
 
-def _drop_outputs(notebook: Any) -> list[int]:
+def _drop_outputs(notebook: Copy) -> list[int]:
     """An error that was saved is taken as meant, and the tag that Jupyter has for that says so."""
-    notebook.get("metadata", {}).pop("widgets", None)
     failing = []
     for number, cell in enumerate(notebook.cells, 1):
         if cell.cell_type == "code":

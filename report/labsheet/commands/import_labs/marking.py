@@ -9,9 +9,12 @@ from itertools import groupby
 from labsheet.course import answers
 from labsheet.course.outline.code import BEGIN, END
 
+from .twin import has_blank
+
 # Lines of a cell, counted from 0, each with the lines that students have about there.
 Added = dict[int, list[str]]
 
+_ADDRESS = re.compile(r"https?://[^\s)\"]+")
 _ASSIGNED = re.compile(r"\s*([\w.,\[\]\"' ]+?)\s*=(?!=)")
 
 
@@ -33,10 +36,13 @@ def with_code_marked(lines: list[str], added: Added, shown: set[int]) -> str:
         own = lines[run.start : run.stop]
         if not hides:
             marked += own
-        elif len(run) == 1 and _is_named(own[0], added.get(run.start, [])):
+            continue
+        indent = min((line[: -len(line.lstrip())] for line in own if line.strip()), key=len)
+        old = [line for row in run for line in added.get(row, ())]
+        marked += [indent + line for line in _prompts(old) if indent + line not in marked]
+        if len(run) == 1 and _is_named(own[0], old):
             marked.append(f"{own[0].rstrip()}  # SOLUTION")
         else:
-            indent = min((line[: -len(line.lstrip())] for line in own if line.strip()), key=len)
             marked += [indent + BEGIN, *own, indent + END]
     return "\n".join(marked)
 
@@ -44,8 +50,8 @@ def with_code_marked(lines: list[str], added: Added, shown: set[int]) -> str:
 def with_prose_marked(lines: list[str], added: Added) -> str:
     """Where a sentence was filled in, students keep their own, and the solution has the other."""
     before = {row: get_close_matches(lines[row], old, 1) for row, old in added.items()}
-    headings = {row: old[0] for row, old in before.items() if old and lines[row].startswith("#")}
-    lines, rows = [headings.get(n, line) for n, line in enumerate(lines)], added.keys() - headings
+    theirs = {row: old[0] for row, old in before.items() if old and _stands_in(old[0], lines[row])}
+    lines, rows = [theirs.get(n, line) for n, line in enumerate(lines)], added.keys() - theirs
     for row in sorted(rows):
         first = next(n for n in range(row, -1, -1) if _can_cut(lines, n))
         rows.update(
@@ -60,6 +66,11 @@ def with_prose_marked(lines: list[str], added: Added) -> str:
             own = [*kept, "", "<!-- BEGIN SOLUTION -->", "", *own, "", "<!-- END SOLUTION -->", ""]
         marked += own
     return "\n".join(marked).strip("\n")
+
+
+def _stands_in(theirs: str, ours: str) -> bool:
+    """For a heading, or for a line that differs only in where it links to."""
+    return ours.startswith("#") or _ADDRESS.sub("", theirs) == _ADDRESS.sub("", ours)
 
 
 def _runs(lines: list[str], rows: set[int]) -> Iterator[tuple[bool, range]]:
@@ -84,6 +95,15 @@ def _statements(lines: list[str]) -> list[range]:
         for node in ast.walk(tree)
         if isinstance(node, ast.stmt) and (end := node.end_lineno)
     ]
+
+
+def _prompts(old: list[str]) -> Iterator[str]:
+    """What only students were told there: comments, and code with blanks, as a comment."""
+    for line in dict.fromkeys(map(str.strip, old)):
+        is_bare = re.fullmatch(r"([^=]+=|return)? *(\.\.\.|_+)|raise NotImp.*", line)
+        is_marker = answers.edge(line) or answers.comment_marks_answer(line)
+        if not (is_bare or is_marker or answers.is_placeholder(line)):
+            yield from [line] if _is_comment(line) else [f"# {line}"] * has_blank(line)
 
 
 def _is_named(line: str, old: list[str]) -> bool:

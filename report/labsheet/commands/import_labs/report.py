@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import groupby
-from pathlib import Path
 
-from labsheet.course.answers import titles_answers_only
+from labsheet.course.answers import names_answer
+from labsheet.course.layout import SETTINGS
 from labsheet.course.onefile.lab import OneFile
 from labsheet.course.onefile.unmarked import unanswered
 from labsheet.course.outline.nodes import Box, Code, Heading, Node, Prose, text_of, walk
 from labsheet.errors import Place, Problem
+from labsheet.worksheet.gaps import hidden_lines
 
 from .arrival import MAY_FAIL, Arrival
 from .needs import NAMED
@@ -51,7 +52,9 @@ def report(arrival: Arrival, lab: OneFile) -> Iterator[str]:
 def _marked(nodes: list[Node], role: str, exercise: str = "") -> Iterator[Problem]:
     for node in _joined(nodes):
         if isinstance(node, Code) and node.gap and role == "answer":
-            yield Problem(node.place, f"the marked lines{exercise}")
+            lines = node.cell.lines
+            hidden = (lines[n - 1].text for n in sorted(hidden_lines(text_of(lines))))
+            yield Problem(node.place, f"the marked lines{exercise}{_excerpt(' '.join(hidden))}")
         elif isinstance(node, Box) and node.role == role:
             parts = [inner for inner in walk(node.children) if not isinstance(inner, Box)]
             first, last = (parts[0].place, _end(parts[-1])) if parts else (node.place, node.place)
@@ -93,8 +96,12 @@ def _opening(parts: list[Prose | Heading | Code]) -> str:
             if isinstance(part, Heading)
             else text_of(part.lines if isinstance(part, Prose) else part.cell.lines)
         )
-        return f": {textwrap.shorten(text, 50, placeholder=' …')}"
+        return _excerpt(text)
     return ""
+
+
+def _excerpt(text: str) -> str:
+    return f": {textwrap.shorten(text, 50, placeholder=' …')}" if text.strip() else ""
 
 
 def _to_do(arrival: Arrival, lab: OneFile) -> Iterator[Problem]:
@@ -107,9 +114,12 @@ def _to_do(arrival: Arrival, lab: OneFile) -> Iterator[Problem]:
         message = f"It is now tagged `{MAY_FAIL}`; if the error is not meant, remove the tag."
         message = message if arrival.copies else f"If that is meant, tag it `{MAY_FAIL}`."
         yield Problem(Place(file, None, cell), f"This cell was saved with an error. {message}")
-    if not arrival.twin and any(map(titles_answers_only, (lab.title, Path(file).stem))):
+    if lab.says_solutions and not arrival.twin:
         for place in unanswered(lab.nodes):
             yield Problem(place, "This question has no marked solution. Students get all below it.")
+    if names_answer([arrival.name]):
+        remedy = f"Rename the lab in {SETTINGS}, if you like."
+        yield Problem(Place(file), f"Students' files will be named `{arrival.name}`. {remedy}")
     for name, place in needs.mentioned.items():
         remedy = "For students to get it, name it under the lab's `gives:`."
         yield Problem(place, f"The prose names {name}, and no code does. {remedy}")

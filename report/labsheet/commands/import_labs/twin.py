@@ -1,43 +1,57 @@
-"""Many lecturers keep each notebook twice. This finds the students' copy of one with solutions."""
+"""Many lecturers keep each lab twice. This finds the students' copy of one with solutions."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from labsheet.course import answers
-from labsheet.course.layout import read_source
-from labsheet.course.onefile.document import parse_notebook
 from labsheet.errors import CourseError
+from labsheet.system.inventory import signature
 
-MOST_TRIED = 12  # Of the notebooks nearby, those with the most similar names.
+from .copies import Copy, copy_of
 
-_FILLED = re.compile(
-    r"(?i)solved|sol(?:n|ution)|(?<![a-z])(?:key|master|completed?|filled)(?![a-z])"
+MOST_TRIED = 12  # Of the files nearby, those with the most similar names.
+
+_STAFF = re.compile(
+    r"solved|sol(n|ution)|resuelt|\b(key|master|completed?|filled|corrections?|prof|dozent)\b"
 )
+_STUDENTS = re.compile(
+    r"\b(stud(ent|ierend)\w*|[eé]l[eè]ves?|[eé]tudiants?|estudiantes?|alumnos?|blank|starter)\b"
+)
+
+
+class Typed(NamedTuple):
+    text: str
+    is_code: bool
 
 
 @dataclass(frozen=True)
 class Twin:
     path: Path
-    lines: list[str]
+    lines: list[Typed]  # Without the blank ones.
+    gists: frozenset[str]
 
 
-def twin_of(path: Path, title: str, notebook: Any) -> Twin | None:
-    """The notebook nearby that this one mostly holds, if this one is named as solutions."""
-    if not (_is_for_staff(path) or answers.titles_answers_only(title)):
-        return None
-    own = _gists(_lines(notebook))
+def twin_of(copy: Copy, has_answers: bool) -> Twin | None:
+    """The file nearby that this one mostly holds, if a name or its blanks show it to be students'.
+
+    With `has_answers`, the file itself says that it is the one with solutions.
+    """
+    path, own = copy.path, _as_twin(copy)
+    has_answers = has_answers or _is_for_staff(path)
     best, found = 0.5, None
     for other in sorted(_nearby(path), key=lambda p: (-_likeness(path, p), p))[:MOST_TRIED]:
         with suppress(CourseError, OSError):
-            lines = _lines(parse_notebook(read_source(other.parent, other.name), other.name))
-            shared = len(own & (theirs := _gists(lines)))
-            if shared > len(own) / 10 and shared / len(theirs) > best:
-                best, found = shared / len(theirs), Twin(other, lines)
+            twin = _read(other, signature(other.stat()))
+            shared = len(own.gists & twin.gists)
+            is_near = shared > len(own.gists) / 10 and shared / len(twin.gists) > best
+            if is_near and (has_answers or _is_emptier(twin, own)):
+                best, found = shared / len(twin.gists), twin
     return found
 
 
@@ -46,11 +60,28 @@ def gist(line: str) -> str:
     return re.sub(r"\.\./|</?[bi]>|[\s*_`#>]", "", line).replace('"', "'")
 
 
+def has_blank(code: str) -> bool:
+    return bool(re.search(r"(?<![\w.\[])(\.\.\.|_{3,})(?![\w.])|\bTODO\b|NotImplementedE", code))
+
+
+def _is_emptier(twin: Twin, own: Twin) -> bool:
+    def blanks(one: Twin) -> int:
+        code = (text for text, is_code in one.lines if is_code)
+        return sum(has_blank(text) or answers.is_placeholder(text) for text in code)
+
+    is_named = _STUDENTS.search(_words(twin.path)) and not _STUDENTS.search(_words(own.path))
+    is_within = len(twin.gists & own.gists) > 0.7 * len(twin.gists)  # Two labs may share half.
+    return bool(is_named) or (is_within and blanks(twin) > 2 * blanks(own) + 1)
+
+
 def _is_for_staff(path: Path) -> bool:
     names = [path.stem, path.parent.name]
-    return (
-        answers.names_answer(names) or answers.names_staff(names) or bool(_FILLED.search(path.stem))
-    )
+    named = answers.names_answer(names) or answers.names_staff(names)
+    return named or bool(_STAFF.search(_words(path)))
+
+
+def _words(path: Path) -> str:
+    return re.sub(r"[\W_\d]+", " ", path.stem.casefold())
 
 
 def _nearby(path: Path) -> Iterator[Path]:
@@ -59,7 +90,7 @@ def _nearby(path: Path) -> Iterator[Path]:
         if _is_for_staff(path.parent / "_"):  # As in solutions/, beside or below the others.
             folders += [path.parent.parent, *path.parent.parent.iterdir()]
     for folder in dict.fromkeys(folders):
-        others = (other for other in folder.glob("*.ipynb") if other != path)
+        others = (other for other in folder.glob(f"*{path.suffix}") if other != path)
         yield from (other for other in others if not _is_for_staff(other))
 
 
@@ -67,9 +98,16 @@ def _likeness(one: Path, other: Path) -> float:
     return SequenceMatcher(None, one.stem.casefold(), other.stem.casefold()).ratio()
 
 
-def _lines(notebook: Any) -> list[str]:
-    return [line for cell in notebook.cells for line in cell.source.splitlines()]
+@lru_cache(1000)  # The files of one import are each other's neighbours.
+def _read(path: Path, _state: object) -> Twin:
+    return _as_twin(copy_of(path))
 
 
-def _gists(lines: list[str]) -> set[str]:
-    return set(map(gist, lines)) - {""}
+def _as_twin(copy: Copy) -> Twin:
+    lines = [
+        Typed(line, cell.cell_type == "code")
+        for cell in copy.cells
+        for line in cell.source.split("\n")
+        if gist(line)
+    ]
+    return Twin(copy.path, lines, frozenset(gist(line.text) for line in lines))

@@ -55,7 +55,7 @@ def read_document(file: str, read: Read) -> Document:
     for number, name in loaded.items():
         with suppress(CourseError):  # Without the file, the cell stays as it is.
             lines = lines_of(read(name).rstrip(), Place(name, 1))
-            cells[number] = Cell("code", lines, {**cells[number].options, "tags": ["solution"]})
+            cells[number] = Cell("code", lines, {**cells[number].options, "%load": "solution"})
     included = tuple(loaded.values())
     if cells and cells[0].kind != "code":
         # Front matter shows that its author renders it with Quarto, and so writes for that.
@@ -69,8 +69,10 @@ def read_document(file: str, read: Read) -> Document:
 def _loads_answer(cell: Cell, file: str) -> str:
     """The script that a cell of nothing but `# %load solutions/1.py` stands for."""
     found = re.fullmatch(r"""[\s#]*%load\s+["']?([^\n"':]+\.py)["']?\s*""", text_of(cell.lines))
-    is_answer = cell.kind == "code" and found and answers.names_answer([found[1]])
-    return normpath(join(dirname(file), found[1])) if found and is_answer else ""
+    if not found or cell.kind != "code":
+        return ""
+    is_answer = "#" in found[0] or answers.names_answer([found[1]])  # Else students are to run it.
+    return normpath(join(dirname(file), found[1])) if is_answer else ""
 
 
 def parse_notebook(text: str, file: str) -> Any:
@@ -99,16 +101,21 @@ def _notebook_cells(text: str, file: str) -> Iterator[Cell]:
         yield Cell(kind, lines_of(source, Place(file, 1, number)), options)
 
 
-def _script_cells(text: str, file: str) -> Iterator[Cell]:
+def parse_script(text: str, file: str) -> tuple[Any, dict[str, Any]]:
+    """As a notebook, with the form in which jupytext read it."""
     import jupytext
 
+    # Only in a script that jupytext wrote is `# %time` or `# rm x` code, and no comment.
+    magics = bool(re.search(r"(?m)^#\s+jupytext:", text))
+    form = {"extension": ".py", "format_name": "percent", "comment_magics": magics}
     try:
-        # Only in a script that jupytext wrote is `# %time` or `# rm x` code, and no comment.
-        magics = bool(re.search(r"(?m)^#\s+jupytext:", text))
-        form = {"extension": ".py", "format_name": "percent", "comment_magics": magics}
-        notebook = jupytext.reads(text, form)
+        return jupytext.reads(text, form), form
     except Exception as fault:  # Its header is YAML, and each marker may hold JSON.
         raise error(f"This cannot be read as a script with `# %%` cells: {fault}", file) from None
+
+
+def _script_cells(text: str, file: str) -> Iterator[Cell]:
+    notebook = parse_script(text, file)[0]
     _require_python(notebook.metadata, file)
     # jupytext keeps no line numbers. The cells' lines stand in the file in order, commented or not.
     typed, row = text.split("\n"), 0

@@ -10,7 +10,7 @@ from typing import Any
 from labsheet.course import answers
 from labsheet.course.layout import find_file, read_source
 from labsheet.course.outline.boxes import HINT_TITLE
-from labsheet.course.outline.nodes import Box, Heading, Line, Node, is_box, walk
+from labsheet.course.outline.nodes import Box, Heading, Line, Node, is_box, text_of, walk
 from labsheet.course.outline.scanner import Scanner
 from labsheet.course.outline.titles import with_titled_answers
 from labsheet.course.script import Source
@@ -22,7 +22,7 @@ from .document import Document, read_document
 from .exercises import with_exercises
 from .links import Links
 from .points import add_points
-from .sections import ATTRIBUTES, anchors_of, is_numbered, title_among, with_sections
+from .sections import ATTRIBUTES, anchors_of, banner_above, is_numbered, title_among, with_sections
 from .transcript import Transcript
 from .unmarked import with_unmarked_answers
 
@@ -41,6 +41,7 @@ class OneFile:
     template: list[Line]
     files: list[str]  # What it is made of, and the files that its prose names.
     notes: list[Problem]
+    says_solutions: bool  # In its name, its title or a banner.
 
 
 def read_one_file(course: Course, file: str, title: str = "", made: Container[str] = ()) -> OneFile:
@@ -49,6 +50,7 @@ def read_one_file(course: Course, file: str, title: str = "", made: Container[st
     nodes = Scanner(document.jupyter, running=document.is_qmd).scan(document.cells)
     front = _front_matter(document)
     heading = None if "title" in front else title_among(nodes)
+    banner = banner_above(heading, nodes)
     own = answers.plain(heading.text if heading else str(front.get("title", "")))
     if heading and "$" in heading.text:
         own = ATTRIBUTES.sub("", heading.text)
@@ -57,7 +59,10 @@ def read_one_file(course: Course, file: str, title: str = "", made: Container[st
     several = sum(isinstance(node, Heading) and node.level == 1 for node in walk(nodes)) > 1
     if several and title not in ("", own, answers.without_answer_words(own)):
         heading = None  # It is the first of several sections, and no title.
-    nodes, notes = _with_answers([node for node in nodes if node is not heading], own, file)
+    names = (own, PurePosixPath(file).stem, answers.plain(text_of(banner.lines)) if banner else "")
+    name = next(filter(answers.titles_answers_only, names), "")
+    nodes = _with_answers([node for node in nodes if node is not heading and node is not banner])
+    nodes, notes = with_unmarked_answers(nodes, name, document) if name else (nodes, [])
     nodes = with_sections(with_exercises(nodes), heading)
     add_points(nodes, document.cells)
     if is_numbered(nodes):
@@ -79,16 +84,16 @@ def read_one_file(course: Course, file: str, title: str = "", made: Container[st
     template = [Line(line.text.replace(HINT_TITLE, hint), line.place) for line in template]
     cited = [*front.get("bibliography", []), *_listed(front.get("csl"))]
     files = list(dict.fromkeys([file, *document.included, *cited, *links.files]))
-    return OneFile(own, nodes, [*transcript.steps.values()], template, files, notes + links.notes)
+    steps = [*transcript.steps.values()]
+    return OneFile(own, nodes, steps, template, files, notes + links.notes, bool(name))
 
 
-def _with_answers(nodes: list[Node], title: str, file: str) -> tuple[list[Node], list[Problem]]:
+def _with_answers(nodes: list[Node]) -> list[Node]:
     nodes = with_titled_answers(nodes)
     for node in walk([answer for answer in walk(nodes) if is_box(answer, "answer")]):
         if isinstance(node, Box) and node.role == "private" and "`hide-cell`" in node.marker:
             node.role = "loose"  # Jupyter Book only folds it, and the solution is a fold.
-    name = next(filter(answers.titles_answers_only, (title, PurePosixPath(file).stem)), None)
-    return with_unmarked_answers(nodes, name, file) if name else (nodes, [])
+    return nodes
 
 
 def _front_matter(document: Document) -> dict[str, Any]:

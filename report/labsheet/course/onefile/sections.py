@@ -29,6 +29,16 @@ def title_among(nodes: list[Node]) -> Heading | None:
     return None
 
 
+def banner_above(title: Heading | None, nodes: list[Node]) -> Prose | None:
+    """A word such as "Solutions" above the title, which speaks of the whole file."""
+    for node in takewhile(lambda node: title and node is not title, nodes):
+        if isinstance(node, Prose) and not node.fenced:
+            words = answers.plain(text_of(node.lines))
+            if len(words.split()) < 5 and ":" not in words and answers.titles_answer(words):
+                return node
+    return None
+
+
 def _names_the_whole(first: Heading, nodes: list[Node]) -> bool:
     found = re.match(r"[^\W\d]+ \d", answers.plain(first.text))
     if not found or answers.question_label(first.text) or answers.titles_answer(first.text):

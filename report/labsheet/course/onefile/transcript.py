@@ -181,7 +181,8 @@ class Transcript:
 
 
 def _dedented(lines: list[Line]) -> list[Line]:
-    margin = lines[0].text.removesuffix(lines[0].text.lstrip())
+    first = next((text for text, _ in lines if text.strip()), "")  # A label may have left it blank.
+    margin = first.removesuffix(first.lstrip())
     return [Line(text.removeprefix(margin), place) for text, place in lines]
 
 

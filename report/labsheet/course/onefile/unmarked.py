@@ -19,16 +19,23 @@ from labsheet.course.outline.nodes import (
 from labsheet.course.outline.titles import label_of
 from labsheet.errors import Place, Problem
 
+from .document import Document
+
+# Whoever says exactly where answers are, as `import` does, has marked them all.
+_EXACT = re.compile(r"BEGIN SOLUTION|\S +# SOLUTION$", re.M)
+
 
 def with_unmarked_answers(
-    nodes: list[Node], name: str, file: str
+    nodes: list[Node], name: str, document: Document
 ) -> tuple[list[Node], list[Problem]]:
     """All of it, if nothing is marked; or what follows each question, if most have no marker."""
-    marker = f"the name “{name}”"
+    marker, file = f"the name “{name}”", document.file
     if not any(map(solves, walk(nodes))):
         message = f"“{name}” speaks of solutions and none is marked, so all of it is taken for one."
         note = Problem(Place(file), f"{message} Mark each, to give students the rest.")
         return [Box("answer", Place(file), marker, nodes)], [note]
+    if any(_EXACT.search(text_of(cell.lines)) for cell in document.cells):
+        return nodes, []
     asked = [*_questions(nodes)]
     open_ = [span for span in asked if not any(map(solves, walk(nodes[span])))]
     done = list(nodes)
