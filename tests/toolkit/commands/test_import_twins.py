@@ -126,7 +126,7 @@ def test_blanks_show_which_is_the_students_copy(tmp_path):
         ("py", "# %% [markdown]\n# Why is it so?\n{0}\n# %%\nx = [1, 2]\n{1}print(x)\n"),
         (
             "qmd",
-            "---\ntitle: T\n---\n\nWhy is it so?\n{0}\n"
+            "---\ntitle: T\n---\n\n```{{python}}\n```\n\nWhy is it so?\n{0}\n"
             "```{{python}}\nx = [1, 2]\n{1}print(x)\n```\n",
         ),
     ],

@@ -12,7 +12,8 @@ from labsheet.course.onefile.document import parse_notebook, parse_script
 
 # Quarto's front matter, or a cell of Python with the lines that open and close it.
 _PIECE = re.compile(
-    r"\A\s*---\n.*?\n---\n|^(?P<opening>(?P<fence>`{3,}) ?\{python.*?\n)(?P<code>.*?)\n(?P=fence)",
+    r"\A\s*---\n.*?\n---\n"
+    r"|^(?P<opening>(?P<fence>`{3,}) ?\{python.*?\n)(?P<code>.*?)\n?^(?P=fence)",
     re.M | re.S,
 )
 
@@ -56,7 +57,7 @@ def _of_quarto(path: Path, text: str) -> Copy:
     for found in _PIECE.finditer(text):
         add_prose(text[start : found.start()])
         if found["opening"]:
-            add("code", found["code"], found["opening"], f"\n{found['fence']}")
+            add("code", found["code"], found["opening"], text[found.end("code") : found.end()])
         else:
             add("markdown", "", found[0])
         start = found.end()
