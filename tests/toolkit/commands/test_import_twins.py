@@ -113,6 +113,33 @@ def test_the_copy_is_found_where_lecturers_keep_it(tmp_path, names):
     assert "SECRET" not in public and "Add them." in public
 
 
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        (
+            "Which is sparse?\n\n- Ridge\n- Lasso\n- OLS",
+            "Which is sparse?\n\n- Ridge\n- **Lasso**\n- OLS",
+        ),
+        ("Tick one.\n\n- [ ] Ridge\n- [ ] Lasso", "Tick one.\n\n- [x] Ridge\n- [ ] Lasso"),
+        ("The slope of height is positive / negative.", "The slope of height is positive"),
+    ],
+)
+def test_a_choice_that_was_made_does_not_show(tmp_path, theirs, ours):
+    said, public, _ = bring(tmp_path, [theirs], [ours])
+    assert public.strip().endswith(theirs.replace("[ ] ", "&#9744;&nbsp;"))
+    assert "Taken for solutions" in said
+
+
+def test_a_line_that_was_only_reworded_makes_no_exercise(tmp_path):
+    theirs, ours = (
+        "These come from the town's own survey.",
+        "These come from the SECRET's own survey.",
+    )
+    public, whole = bring(tmp_path, [theirs], [ours, "## Sum", code("# Solution\nx")])[1:]
+    assert theirs in public and "SECRET" not in whole
+    assert ours in (tmp_path / "course/labs/one/lab_solutions.ipynb").read_text()
+
+
 def test_blanks_show_which_is_the_students_copy(tmp_path):
     names = ("mine/a.ipynb", "mine/b.ipynb")
     theirs, ours = code("a = ...\nb = ___\nf(a)\ng(b)"), code("a = SECRET\nb = 2\nf(a)\ng(b)")

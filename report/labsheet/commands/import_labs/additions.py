@@ -14,7 +14,7 @@ from labsheet.worksheet.gaps import hidden_lines
 
 from .copies import Copy
 from .marking import Added, with_code_marked, with_prose_marked
-from .twin import Twin, gist
+from .twin import OPEN_ENDED, Twin, gist, is_picked
 
 _SETUP = re.compile(r"\s*(import |from \S+ import |%matplotlib|%config|%load_ext|#\|)")
 _LONG = 25  # Letters, with which a line is not the same as another by chance.
@@ -23,13 +23,13 @@ _LONG = 25  # Letters, with which a line is not the same as another by chance.
 def mark_additions(copy: Copy, twin: Twin) -> bool:
     """Whether there were any."""
     public = {(place.cell, place.line) for place in _public(_outline(copy))}
-    everything = gist("".join(line.text for line in twin.lines))
+    everything = "".join(gist(line.text) for line in twin.lines)
     additions, marked = _additions(copy, twin), False
     for number, cell in enumerate(copy.cells, 1):
         lines, added = cell.source.split("\n"), additions.get(number, {})
         shown = {row for row in range(len(lines)) if (number, row + 1) in public}
         if cell.cell_type == "code":
-            has_moved = len(whole := gist(cell.source)) > _LONG and whole in everything
+            has_moved = len(whole := "".join(map(gist, lines))) > _LONG and whole in everything
             new = {row: old for row, old in added.items() if not _SETUP.match(lines[row])}
             if new.keys() & shown and not has_moved:
                 cell.source, marked = with_code_marked(lines, new, shown), True
@@ -63,15 +63,19 @@ def _additions(copy: Copy, twin: Twin) -> dict[int, Added]:
 
 def _says_no_more(line: str, old: list[str], everything: str) -> bool:
     """Whether it was only moved, wrapped anew, shortened or spelt otherwise."""
-    if len(gist(line)) > _LONG and gist(line) in everything:
-        return True
     for other in get_close_matches(line, old, 1):
+        if OPEN_ENDED.search(other) or is_picked(line):  # Leaving words out may be the answer.
+            return False
         known, words = (re.findall(r"\w+", text.casefold()) for text in (other, line))
-        return all(
-            word in known or (word.isalpha() and get_close_matches(word, known, cutoff=0.85))
-            for word in words
-        )
-    return False
+        if all(word in known or _is_respelt(word, known) for word in words):
+            return True
+    return len(gist(line)) > _LONG and gist(line) in everything
+
+
+def _is_respelt(word: str, known: list[str]) -> bool:
+    """With its start as it was, unlike `significant` and `insignificant`."""
+    alike = [other for other in known if other[:2] == word[:2]]
+    return word.isalpha() and bool(get_close_matches(word, alike, cutoff=0.85))
 
 
 def _outline(copy: Copy) -> list[Node]:

@@ -9,7 +9,7 @@ from itertools import groupby
 from labsheet.course import answers
 from labsheet.course.outline.code import BEGIN, END
 
-from .twin import has_blank
+from .twin import OPEN_ENDED, gist, has_blank, is_picked
 
 # Lines of a cell, counted from 0, each with the lines that students have about there.
 Added = dict[int, list[str]]
@@ -33,14 +33,14 @@ def with_code_marked(lines: list[str], added: Added, shown: set[int]) -> str:
         rows.update(() if is_loose else span)
     marked: list[str] = []
     for hides, run in _runs(lines, rows):
-        own = lines[run.start : run.stop]
+        own = lines[run]
         if not hides:
             marked += own
             continue
         indent = min((line[: -len(line.lstrip())] for line in own if line.strip()), key=len)
-        old = [line for row in run for line in added.get(row, ())]
+        old = [line for row in range(run.start, run.stop) for line in added.get(row, ())]
         marked += [indent + line for line in _prompts(old) if indent + line not in marked]
-        if len(run) == 1 and _is_named(own[0], old):
+        if len(own) == 1 and _is_named(own[0], old):
             marked.append(f"{own[0].rstrip()}  # SOLUTION")
         else:
             marked += [indent + BEGIN, *own, indent + END]
@@ -48,40 +48,51 @@ def with_code_marked(lines: list[str], added: Added, shown: set[int]) -> str:
 
 
 def with_prose_marked(lines: list[str], added: Added) -> str:
-    """Where a sentence was filled in, students keep their own, and the solution has the other."""
-    before = {row: get_close_matches(lines[row], old, 1) for row, old in added.items()}
-    theirs = {row: old[0] for row, old in before.items() if old and _stands_in(old[0], lines[row])}
-    lines, rows = [theirs.get(n, line) for n, line in enumerate(lines)], added.keys() - theirs
+    """Students keep their own wording of a line. If ours fills it in, ours is a solution.
+
+    That goes to the end of the cell, since its place in a list of choices would tell.
+    """
+    lines, rows, filled = list(lines), set(added), list[str]()
+    for row, old in added.items():
+        if _can_cut(lines, row) and _can_cut(lines, row + 1):
+            for theirs in get_close_matches(ours := lines[row], old, 1):
+                rows.remove(row)
+                if _fills_in(ours, theirs):
+                    lines[row], filled = theirs, [*filled, ours, ""]
+                else:
+                    lines[row] = f"<!-- Reworded: {ours.replace('--', '- -')} -->\n{theirs}"
     for row in sorted(rows):
         first = next(n for n in range(row, -1, -1) if _can_cut(lines, n))
-        rows.update(
-            range(first, next(n for n in range(row + 1, len(lines) + 1) if _can_cut(lines, n)))
-        )
+        last = next(n for n in range(row + 1, len(lines) + 1) if _can_cut(lines, n))
+        rows.update(range(first, last))
     marked: list[str] = []
     for hides, run in _runs(lines, rows):
-        own = lines[run.start : run.stop]
-        if hides:
-            is_plain = all(_can_cut(lines, row) for row in run)
-            kept = dict.fromkeys(old for row in run for old in before.get(row, ()) if is_plain)
-            own = [*kept, "", "<!-- BEGIN SOLUTION -->", "", *own, "", "<!-- END SOLUTION -->", ""]
-        marked += own
-    return "\n".join(marked).strip("\n")
+        marked += _as_solution(lines[run]) if hides else lines[run]
+    return "\n".join([*marked, *(filled and _as_solution(filled[:-1]))]).strip("\n")
 
 
-def _stands_in(theirs: str, ours: str) -> bool:
-    """For a heading, or for a line that differs only in where it links to."""
-    return ours.startswith("#") or _ADDRESS.sub("", theirs) == _ADDRESS.sub("", ours)
+def _fills_in(ours: str, theirs: str) -> bool:
+    ours, theirs = _ADDRESS.sub("", ours), _ADDRESS.sub("", theirs)
+    if ours.startswith("#") or ours == theirs:
+        return False
+    has_more = {*re.findall(r"\d+", ours)} - {*re.findall(r"\d+", theirs)}
+    is_open = OPEN_ENDED.search(theirs) or is_picked(ours) or "?" in theirs
+    return bool(has_more or is_open or gist(ours).startswith(gist(theirs)))
 
 
-def _runs(lines: list[str], rows: set[int]) -> Iterator[tuple[bool, range]]:
+def _as_solution(lines: list[str]) -> list[str]:
+    return ["", "<!-- BEGIN SOLUTION -->", "", *lines, "", "<!-- END SOLUTION -->", ""]
+
+
+def _runs(lines: list[str], rows: set[int]) -> Iterator[tuple[bool, slice]]:
     """Stretches of these rows, with the blank lines among them, and of the others."""
     written = [row for row, line in enumerate(lines) if line.strip()]
     start = 0
     for hides, group in groupby(written, rows.__contains__):
         if hides and (run := list(group)):
-            yield False, range(start, run[0])
-            yield True, range(run[0], start := run[-1] + 1)
-    yield False, range(start, len(lines))
+            yield False, slice(start, run[0])
+            yield True, slice(run[0], start := run[-1] + 1)
+    yield False, slice(start, len(lines))
 
 
 def _statements(lines: list[str]) -> list[range]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from labsheet.course import answers
+from labsheet.course.outline.tree import ITEM
 from labsheet.errors import CourseError
 from labsheet.system.inventory import signature
 
@@ -23,6 +24,10 @@ _STAFF = re.compile(
 _STUDENTS = re.compile(
     r"\b(stud(ent|ierend)\w*|[eé]l[eè]ves?|[eé]tudiants?|estudiantes?|alumnos?|blank|starter)\b"
 )
+
+
+# A blank or a choice in a sentence.
+OPEN_ENDED = re.compile(r"_{2,}|\.\.\.|…|\bX+\b|\[ ?\]|[a-z] ?/ ?[a-z]| or ", re.I)
 
 
 class Typed(NamedTuple):
@@ -57,7 +62,13 @@ def twin_of(copy: Copy, has_answers: bool) -> Twin | None:
 
 def gist(line: str) -> str:
     """A line without the spaces and markup that differ between copies to no purpose."""
-    return re.sub(r"\.\./|</?[bi]>|[\s*_`#>]", "", line).replace('"', "'")
+    return re.sub(r"\.\./|</?[bi]>|[\s*_`#>]", "", line).replace('"', "'") + "!" * is_picked(line)
+
+
+def is_picked(line: str) -> bool:
+    """An item in bold or the like, as the right one among choices may be."""
+    item = ITEM.match(line)
+    return bool(item and re.search(r"\*\w|__\w|<(b|u|strong|mark)>|\[x\]", line[item.end() :]))
 
 
 def has_blank(code: str) -> bool:
