@@ -207,8 +207,8 @@ def asks_for_code(comment: str) -> bool:
 
 def without_answer_words(title: str) -> str:
     """ "Lab 3 (solutions)" is "Lab 3", for a page that is students' too."""
-    if not titles_answers_only(title):
-        return title
+    if not titles_answers_only(title) or re.search(r"(?i)[a-z] solution$", title):
+        return title  # Such as "Week 2: The least-squares solution".
     words = "|".join(map(re.escape, sorted({*_TYPED, "sol", "sols"})))
     around = r"[\s_:：,(\[–—-]*"
     last = rf"{around}(?<![^\W_\d])(?:(?:with|model|sample) )?(?:{words})(?:{_KIND_OF_FILE})?\W*$"

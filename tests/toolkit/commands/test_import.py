@@ -130,6 +130,15 @@ def test_data_that_only_the_prose_or_a_command_names_is_copied(course, mine):
     assert "cell 1, line 1: The prose names data/boston.csv" in said and "no file" not in said
 
 
+def test_a_missing_file_that_a_cell_loads_is_listed_and_is_read_once_it_is_there(course, mine):
+    mine.write("lab.ipynb", notebook("Add them.", code("# %load solutions/1.py")))
+    assert "loads 1.py, which is missing" in bring(course, mine.root / "lab.ipynb")
+    course.run("build", "--to", "html", "--solutions", "open")
+    course.write("labs/lab/solutions/1.py", "print(4000 + 321)")
+    course.run("build", "--to", "html", "--solutions", "open")
+    assert "4321" in course.text("_site/lab.html")
+
+
 def test_a_question_with_no_marker_in_a_file_of_solutions_is_listed(course, mine):
     cells = ["**Q1.** Why?", code("# Solution\nx"), "**Q2.** How?", code("y")]
     mine.write("lab1_sol.ipynb", notebook(*cells))

@@ -69,6 +69,7 @@ PAIRS = {
         "f()",
     ),
     "a heading": (["## The mean height"], ["## The mean height: SECRET", code("SECRET")], "mean"),
+    "a magic": (["Ask for them."], ["Ask for them.", code("%%sql\nSELECT SECRET")], "Ask for"),
     "a prompt": (
         [code("# ==> Plot it\np = sum(___) / n\nf()")],
         [code("p = sum(SECRET) / n\nf()")],
@@ -121,6 +122,7 @@ def test_the_copy_is_found_where_lecturers_keep_it(tmp_path, names):
             "Which is sparse?\n\n- Ridge\n- **Lasso**\n- OLS",
         ),
         ("Tick one.\n\n- [ ] Ridge\n- [ ] Lasso", "Tick one.\n\n- [x] Ridge\n- [ ] Lasso"),
+        ("Which is best? Rank: ridge, lasso, OLS", "Which is best? Rank: lasso, ridge, OLS"),
         ("The slope of height is positive / negative.", "The slope of height is positive"),
     ],
 )
@@ -164,10 +166,12 @@ def test_scripts_and_quarto_files_are_compared_too(tmp_path, kind, text):
     (tmp_path / f"lab.{kind}").write_text(text.format("", ""))
     ours = tmp_path / f"lab_solutions.{kind}"
     ours.write_text(text.format("# " * (kind == "py") + "As SECRET.\n", "m = SECRET\n"))
+    magic = "# %%\n%%time\nSECRET\n" if kind == "py" else "```{python}\n%%time\nSECRET\n```\n"
+    ours.write_text(f"{ours.read_text()}\n{magic}")
     import_labs(course.root, [ours], "one")
     whole = unrun_worksheet(course)
     public = "\n".join(texts(released(whole, HIDDEN)))
-    assert "\n".join(texts(whole)).count("SECRET") == 2 and "SECRET" not in public
+    assert "\n".join(texts(whole)).count("SECRET") == 3 and "SECRET" not in public
     assert "Why is it so?" in public and "x = [1, 2]\n..." in public
 
 

@@ -31,8 +31,13 @@ def mark_additions(copy: Copy, twin: Twin) -> bool:
         if cell.cell_type == "code":
             has_moved = len(whole := "".join(map(gist, lines))) > _LONG and whole in everything
             new = {row: old for row, old in added.items() if not _SETUP.match(lines[row])}
-            if new.keys() & shown and not has_moved:
-                cell.source, marked = with_code_marked(lines, new, shown), True
+            if has_moved or not new.keys() & shown:
+                continue
+            if re.search("(?m)^%%", cell.source):  # Its lines may be in another language.
+                cell.metadata["tags"] = [*cell.metadata.get("tags", []), "solution"]
+            else:
+                cell.source = with_code_marked(lines, new, shown)
+            marked = True
         elif new := {
             row: old
             for row, old in added.items()
@@ -67,15 +72,16 @@ def _says_no_more(line: str, old: list[str], everything: str) -> bool:
         if OPEN_ENDED.search(other) or is_picked(line):  # Leaving words out may be the answer.
             return False
         known, words = (re.findall(r"\w+", text.casefold()) for text in (other, line))
-        if all(word in known or _is_respelt(word, known) for word in words):
+        left = iter(known)  # In their order, which may be the answer too.
+        if all(any(_is_alike(word, each) for each in left) for word in words):
             return True
     return len(gist(line)) > _LONG and gist(line) in everything
 
 
-def _is_respelt(word: str, known: list[str]) -> bool:
-    """With its start as it was, unlike `significant` and `insignificant`."""
-    alike = [other for other in known if other[:2] == word[:2]]
-    return word.isalpha() and bool(get_close_matches(word, alike, cutoff=0.85))
+def _is_alike(word: str, other: str) -> bool:
+    """A misspelling leaves its start as it was, unlike `significant` and `insignificant`."""
+    is_near = word.isalpha() and word[:2] == other[:2]
+    return word == other or (is_near and SequenceMatcher(None, word, other).ratio() > 0.85)
 
 
 def _outline(copy: Copy) -> list[Node]:

@@ -33,6 +33,7 @@ def copy_of(path: Path) -> Copy:
         import jupytext
 
         script, form = parse_script(text, path.name)
+        script.metadata.get("jupytext", {}).pop("cell_metadata_filter", None)  # It may drop tags.
         return Copy(path, script.cells, lambda: jupytext.writes(script, form))
     from nbformat.v4 import writes
 
@@ -45,13 +46,13 @@ def _of_quarto(path: Path, text: str) -> Copy:
     cells: list[Any] = []
 
     def add(kind: str, source: str, before: str = "", after: str = "") -> None:
-        cells.append(
-            SimpleNamespace(cell_type=kind, source=source, metadata={}, ends=(before, after))
-        )
+        ends = {"before": before, "after": after}
+        cells.append(SimpleNamespace(cell_type=kind, source=source, metadata={}, **ends))
 
     def add_prose(prose: str) -> None:
-        before, _, after = prose.partition(words := prose.strip("\n") or "\0")
-        add("markdown", words.strip("\0"), before, after)
+        words = prose.strip("\n")
+        start = len(prose) - len(prose.lstrip("\n"))
+        add("markdown", words, prose[:start], prose[start + len(words) :])
 
     start = 0
     for found in _PIECE.finditer(text):
@@ -62,4 +63,9 @@ def _of_quarto(path: Path, text: str) -> Copy:
             add("markdown", "", found[0])
         start = found.end()
     add_prose(text[start:])
-    return Copy(path, cells, lambda: "".join(cell.source.join(cell.ends) for cell in cells))
+    return Copy(path, cells, lambda: "".join(map(_written, cells)))
+
+
+def _written(cell: Any) -> str:
+    tags = f"#| tags: [{', '.join(cell.metadata['tags'])}]\n" if cell.metadata else ""
+    return f"{cell.before}{tags}{cell.source}{cell.after}"

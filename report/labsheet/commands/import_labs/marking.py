@@ -100,7 +100,7 @@ def _statements(lines: list[str]) -> list[range]:
     try:
         tree = ast.parse("\n".join(re.sub(r"^(\s*)[%!].*", r"\1pass", line) for line in lines))
     except (SyntaxError, ValueError):
-        return [range(lines[0].startswith("%%"), len(lines))]
+        return [range(len(lines))]
     return [
         range(min(n.lineno for n in [node, *getattr(node, "decorator_list", ())]) - 1, end)
         for node in ast.walk(tree)

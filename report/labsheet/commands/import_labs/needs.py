@@ -17,9 +17,6 @@ from labsheet.course.script import Source, modules_imported, syntax_tree
 from labsheet.errors import CourseError, Place
 
 _MAGICS = ("system", "getoutput", "run_line_magic", "run_cell_magic")
-NAMED = re.compile(
-    r"[\w./ -]+\.(csv|tsv|xlsx?|parquet|json|sav|dta|rds|rda|pkl|npy|db|sqlite|css|py)(\.gz)?"
-)
 _LISTS = re.compile(
     r"listdir|scandir|iterdir|walk\(|glob\(|parquet|load_files|Folder|from_directory"
 )

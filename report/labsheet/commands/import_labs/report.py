@@ -16,8 +16,10 @@ from labsheet.errors import Place, Problem
 from labsheet.worksheet.gaps import hidden_lines
 
 from .arrival import MAY_FAIL, Arrival
-from .needs import NAMED
 
+_DATA = re.compile(
+    r"[\w./ -]+\.(csv|tsv|xlsx?|parquet|json|sav|dta|rds|rda|pkl|npy|db|sqlite|css|py)(\.gz)?"
+)
 _HABITS = {
     r"\s*[%!]\s*(pip3?|conda|mamba) +install": "This installs a library at every build. Put it in "
     "requirements.txt, and remove the line.",
@@ -120,6 +122,8 @@ def _to_do(arrival: Arrival, lab: OneFile) -> Iterator[Problem]:
     if names_answer([arrival.name]):
         remedy = f"Rename the lab in {SETTINGS}, if you like."
         yield Problem(Place(file), f"Students' files will be named `{arrival.name}`. {remedy}")
+    for path in sorted(path for path in needs.files if path.suffix == ".py" and not path.exists()):
+        yield Problem(Place(file), f"A cell loads {path.name}, which is missing. Copy it in.")
     for name, place in needs.mentioned.items():
         remedy = "For students to get it, name it under the lab's `gives:`."
         yield Problem(place, f"The prose names {name}, and no code does. {remedy}")
@@ -132,7 +136,7 @@ def _to_do(arrival: Arrival, lab: OneFile) -> Iterator[Problem]:
             yield Problem(
                 place, f"{text} is on this computer only. Copy it beside this file, and name it so."
             )
-        elif NAMED.fullmatch(text) and text.rpartition("/")[2] not in found:
+        elif _DATA.fullmatch(text) and text.rpartition("/")[2] not in found:
             yield Problem(
                 place, f"There is no file {text} to copy. Add it, unless the lab writes it."
             )

@@ -19,13 +19,12 @@ from .copies import Copy, copy_of
 MOST_TRIED = 12  # Of the files nearby, those with the most similar names.
 
 _STAFF = re.compile(
-    r"solved|sol(n|ution)|resuelt|\b(key|master|completed?|filled|corrections?|prof|dozent)\b"
+    r"(?<!re)sol(ved|n|ution)|resuelt"
+    r"|\b(key|master|completed?|filled|corrections?|prof|dozent)\b"
 )
 _STUDENTS = re.compile(
     r"\b(stud(ent|ierend)\w*|[eé]l[eè]ves?|[eé]tudiants?|estudiantes?|alumnos?|blank|starter)\b"
 )
-
-
 # A blank or a choice in a sentence.
 OPEN_ENDED = re.compile(r"_{2,}|\.\.\.|…|\bX+\b|\[ ?\]|[a-z] ?/ ?[a-z]| or ", re.I)
 
