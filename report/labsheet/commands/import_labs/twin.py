@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +40,13 @@ class Twin:
     lines: list[Typed]  # Without the blank ones.
     gists: frozenset[str]
 
+    @cached_property
+    def blanks(self) -> int:
+        code = (text for text, is_code in self.lines if is_code)
+        return sum(
+            has_blank(text) or ("#" in text and answers.is_placeholder(text)) for text in code
+        )
+
 
 def twin_of(copy: Copy, has_answers: bool) -> Twin | None:
     """The file nearby that this one mostly holds, if a name or its blanks show it to be students'.
@@ -49,7 +56,7 @@ def twin_of(copy: Copy, has_answers: bool) -> Twin | None:
     path, own = copy.path, _as_twin(copy)
     has_answers = has_answers or _is_for_staff(path)
     best, found = 0.5, None
-    for other in sorted(_nearby(path), key=lambda p: (-_likeness(path, p), p))[:MOST_TRIED]:
+    for other in sorted(_nearby(path), key=lambda p: (-_likeness(path, p), p.name))[:MOST_TRIED]:
         with suppress(CourseError, OSError):
             twin = _read(other, signature(other.stat()))
             shared = len(own.gists & twin.gists)
@@ -75,15 +82,12 @@ def has_blank(code: str) -> bool:
 
 
 def _is_emptier(twin: Twin, own: Twin) -> bool:
-    def blanks(one: Twin) -> int:
-        code = (text for text, is_code in one.lines if is_code)
-        return sum(has_blank(text) or answers.is_placeholder(text) for text in code)
-
     is_named = _STUDENTS.search(_words(twin.path)) and not _STUDENTS.search(_words(own.path))
     is_within = len(twin.gists & own.gists) > 0.7 * len(twin.gists)  # Two labs may share half.
-    return bool(is_named) or (is_within and blanks(twin) > 2 * blanks(own) + 1)
+    return bool(is_named) or (is_within and twin.blanks > 2 * own.blanks + 1)
 
 
+@cache
 def _is_for_staff(path: Path) -> bool:
     names = [path.stem, path.parent.name]
     named = answers.names_answer(names) or answers.names_staff(names)
@@ -105,7 +109,13 @@ def _nearby(path: Path) -> Iterator[Path]:
 
 
 def _likeness(one: Path, other: Path) -> float:
-    return SequenceMatcher(None, one.stem.casefold(), other.stem.casefold()).ratio()
+    ours, theirs = _pairs_in(one.name), _pairs_in(other.name)
+    return len(ours & theirs) / len(ours | theirs)
+
+
+@cache
+def _pairs_in(name: str) -> set[tuple[str, str]]:
+    return set(pairwise(name.casefold()))
 
 
 @lru_cache(1000)  # The files of one import are each other's neighbours.
