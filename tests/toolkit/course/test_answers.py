@@ -270,6 +270,13 @@ def test_a_word_above_the_title_speaks_of_the_whole_file(tmp_path):
     check(tmp_path, ["**CORRIGÉ**", "# TP 1\n\nGIVEN", ASK, "**Réponse.** SECRET"])
 
 
+@pytest.mark.parametrize(
+    "opening", [f"{ASK}\n\n**Answer**\n\nSECRET", f"### Q1\n{ASK}\n# Solution\nSECRET"]
+)
+def test_an_answer_near_the_top_is_neither_a_banner_nor_the_title(tmp_path, opening):
+    check(tmp_path, [opening, "# More", ASK, code("### BEGIN SOLUTION\nSECRET\n### END SOLUTION")])
+
+
 def test_the_html_of_a_question_may_be_indented(tmp_path):
     box = "<div>\n    <b>EXERCISE</b>:\n     <ul>\n      <li>Why?</li>\n    </ul>\n</div>"
     [exercise] = unrun_worksheet(course_with(tmp_path, [box, code("# Solution\nx")])).exercises

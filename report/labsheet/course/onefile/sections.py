@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from labsheet.course import answers
 from labsheet.course.outline.nodes import Box, Heading, Line, Node, Prose, text_of, walk
@@ -18,7 +18,8 @@ def title_among(nodes: list[Node]) -> Heading | None:
         if isinstance(node, Heading):
             opening = takewhile(lambda n: isinstance(n, Heading | Prose), nodes[number:])
             in_cell = (n for n in opening if node.place.cell and n.place.cell == node.place.cell)
-            top = next((n for n in in_cell if isinstance(n, Heading) and n.level == 1), node)
+            tops = (n for n in in_cell if isinstance(n, Heading) and n.level == 1)
+            top = next(takewhile(lambda n: not answers.titles_answer(n.text), tops), node)
             is_title = top.level == 1 or _names_the_whole(top, nodes)
             return top if is_title and not re.search(r"<<|\{python", top.text) else None
         if isinstance(node, Box) and node.role == "plain" and len(node.children) == 1:
@@ -30,9 +31,9 @@ def title_among(nodes: list[Node]) -> Heading | None:
 
 
 def banner_above(title: Heading | None, nodes: list[Node]) -> Prose | None:
-    """A word such as "Solutions" above the title, which speaks of the whole file."""
-    for node in takewhile(lambda node: title and node is not title, nodes):
-        if isinstance(node, Prose) and not node.fenced:
+    """A word such as "Solutions" just above the title, which speaks of the whole file."""
+    for node, below in pairwise(nodes):
+        if below is title and isinstance(node, Prose) and not node.fenced:
             words = answers.plain(text_of(node.lines))
             if len(words.split()) < 5 and ":" not in words and answers.titles_answer(words):
                 return node
