@@ -5,10 +5,19 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher, get_close_matches
 
 from labsheet.course import answers
+from labsheet.course.onefile.lab import with_answers
 from labsheet.course.onefile.sections import banner_above, title_among
-from labsheet.course.outline.nodes import Box, Cell, Code, Heading, Node, Prose, lines_of, text_of
+from labsheet.course.outline.nodes import (
+    Cell,
+    Code,
+    Heading,
+    Node,
+    Prose,
+    lines_of,
+    outside_answers,
+    text_of,
+)
 from labsheet.course.outline.scanner import Scanner
-from labsheet.course.outline.titles import with_titled_answers
 from labsheet.errors import Place
 from labsheet.worksheet.gaps import hidden_lines
 
@@ -23,7 +32,7 @@ _LONG = 25  # Letters, with which a line is not the same as another by chance.
 def mark_additions(copy: Copy, twin: Twin) -> bool:
     """Whether there were any."""
     public = {(place.cell, place.line) for place in _public(_outline(copy))}
-    everything = "".join(gist(line.text) for line in twin.lines)
+    everything = "".join(line.gist for line in twin.lines)
     additions, marked = _additions(copy, twin), False
     for number, cell in enumerate(copy.cells, 1):
         lines, added = cell.source.split("\n"), additions.get(number, {})
@@ -50,19 +59,20 @@ def mark_additions(copy: Copy, twin: Twin) -> bool:
 def _additions(copy: Copy, twin: Twin) -> dict[int, Added]:
     """By the number of each cell."""
     own = [
-        (number, row, gist(line))
+        (number, row, bare)
         for number, cell in enumerate(copy.cells, 1)
         for row, line in enumerate(cell.source.split("\n"))
-        if gist(line)
+        if (bare := gist(line))
     ]
     theirs, found = twin.lines, dict[int, Added]()
-    gists = [gist(line.text) for line in theirs], [each for *_, each in own]
+    gists = [line.gist for line in theirs], [each for *_, each in own]
     matcher = SequenceMatcher(None, *gists, autojunk=False)
     for kind, start, end, first, last in matcher.get_opcodes():
+        code = [line.text for line in theirs[start:end] if line.is_code]
+        prose = [line.text for line in theirs[start:end] if not line.is_code]
         for number, row, _ in own[first:last] if kind != "equal" else ():
             is_code = copy.cells[number - 1].cell_type == "code"
-            alike = [line.text for line in theirs[start:end] if line.is_code == is_code]
-            found.setdefault(number, {})[row] = alike
+            found.setdefault(number, {})[row] = code if is_code else prose
     return found
 
 
@@ -92,15 +102,12 @@ def _outline(copy: Copy) -> list[Node]:
     ]
     nodes = Scanner(jupyter=copy.path.suffix.lower() != ".qmd").scan(cells)
     title = title_among(nodes)
-    banner = banner_above(title, nodes)
-    return with_titled_answers([n for n in nodes if n is not title and n is not banner])
+    return with_answers(nodes, title, banner_above(title, nodes))
 
 
 def _public(nodes: list[Node]) -> Iterator[Place]:
-    for node in nodes:
+    for node in outside_answers(nodes):
         match node:
-            case Box() if node.role not in ("answer", "private"):
-                yield from _public(node.children)
             case Heading():
                 yield node.place
             case Prose():

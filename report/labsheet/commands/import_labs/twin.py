@@ -31,6 +31,7 @@ OPEN_ENDED = re.compile(r"_{2,}|\.\.\.|…|\bX+\b|\[ ?\]|[a-z] ?/ ?[a-z]| or ", 
 
 class Typed(NamedTuple):
     text: str
+    gist: str
     is_code: bool
 
 
@@ -42,7 +43,7 @@ class Twin:
 
     @cached_property
     def blanks(self) -> int:
-        code = (text for text, is_code in self.lines if is_code)
+        code = (line.text for line in self.lines if line.is_code)
         return sum(
             has_blank(text) or ("#" in text and answers.is_placeholder(text)) for text in code
         )
@@ -125,9 +126,9 @@ def _read(path: Path, _state: object) -> Twin:
 
 def _as_twin(copy: Copy) -> Twin:
     lines = [
-        Typed(line, cell.cell_type == "code")
+        Typed(line, bare, cell.cell_type == "code")
         for cell in copy.cells
         for line in cell.source.split("\n")
-        if gist(line)
+        if (bare := gist(line))
     ]
-    return Twin(copy.path, lines, frozenset(gist(line.text) for line in lines))
+    return Twin(copy.path, lines, frozenset(line.gist for line in lines))

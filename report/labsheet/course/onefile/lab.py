@@ -61,7 +61,7 @@ def read_one_file(course: Course, file: str, title: str = "", made: Container[st
         heading = None  # It is the first of several sections, and no title.
     names = (own, PurePosixPath(file).stem, answers.plain(text_of(banner.lines)) if banner else "")
     name = next(filter(answers.titles_answers_only, names), "")
-    nodes = _with_answers([node for node in nodes if node is not heading and node is not banner])
+    nodes = with_answers(nodes, heading, banner)
     nodes, notes = with_unmarked_answers(nodes, name, document) if name else (nodes, [])
     nodes = with_sections(with_exercises(nodes), heading)
     add_points(nodes, document.cells)
@@ -88,8 +88,9 @@ def read_one_file(course: Course, file: str, title: str = "", made: Container[st
     return OneFile(own, nodes, steps, template, files, notes + links.notes, bool(name))
 
 
-def _with_answers(nodes: list[Node]) -> list[Node]:
-    nodes = with_titled_answers(nodes)
+def with_answers(nodes: list[Node], title: Node | None, banner: Node | None) -> list[Node]:
+    """Without the `title` and the `banner`, which speak of the whole file and start no answer."""
+    nodes = with_titled_answers([n for n in nodes if n is not title and n is not banner])
     for node in walk([answer for answer in walk(nodes) if is_box(answer, "answer")]):
         if isinstance(node, Box) and node.role == "private" and "`hide-cell`" in node.marker:
             node.role = "loose"  # Jupyter Book only folds it, and the solution is a fold.

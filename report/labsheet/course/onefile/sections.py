@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from labsheet.course import answers
-from labsheet.course.outline.nodes import Box, Heading, Line, Node, Prose, text_of, walk
+from labsheet.course.outline.nodes import (
+    Box,
+    Heading,
+    Line,
+    Node,
+    Prose,
+    outside_answers,
+    text_of,
+    walk,
+)
 
 from .links import anchor_key, ids_in
 
@@ -54,7 +63,7 @@ def with_sections(nodes: list[Node], title: Heading | None) -> list[Node]:
 
 def anchors_of(nodes: list[Node]) -> dict[str, str]:
     """Each place that a link can lead to, by its key. A heading that a link names gets an id."""
-    shown = list(_outside_answers(nodes))
+    shown = list(outside_answers(nodes))
     everything = "\n".join(map(_typed, walk(nodes)))
     wanted = {
         anchor_key(re.sub(r"%\w\w", "", name))
@@ -119,13 +128,6 @@ def _without_sections(box: Box) -> Iterator[Node]:
 def _titles_itself(box: Box) -> bool:
     kinds = r"callout|tabset|#(thm|lem|cor|prp|cnj|def|exm|rem)-|\.(proof|remark)"
     return box.role == "plain" and bool(re.search(kinds, box.attributes))
-
-
-def _outside_answers(nodes: list[Node]) -> Iterator[Node]:
-    for node in nodes:
-        yield node
-        if isinstance(node, Box) and node.role not in ("answer", "private"):
-            yield from _outside_answers(node.children)
 
 
 def _typed(node: Node) -> str:

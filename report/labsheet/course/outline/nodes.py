@@ -123,6 +123,14 @@ def walk(nodes: list[Node]) -> Iterator[Node]:
             yield from walk(node.children)
 
 
+def outside_answers(nodes: list[Node]) -> Iterator[Node]:
+    """As `walk`, but not into what students do not see."""
+    for node in nodes:
+        yield node
+        if isinstance(node, Box) and node.role not in ("answer", "private"):
+            yield from outside_answers(node.children)
+
+
 def is_box(node: Node, *roles: Role) -> bool:
     return isinstance(node, Box) and node.role in roles
 
